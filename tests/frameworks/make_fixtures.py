@@ -17,8 +17,11 @@ CHECKPOINTS = harness.ROOT / "tests/checkpoints/data"
 
 def write_tensors():
     base = torch.arange(6.0).reshape(2, 3)
+    marked = base.detach()
+    marked.note = "a tensor with an attribute is pickled in another way"
     saved = {
         "plain": base,
+        "marked": marked,
         "transposed": base.t(),
         "column": base[:, 1],
         "half": base.half(),
@@ -39,6 +42,8 @@ def write_tensors():
 def write_arrays():
     base = np.arange(6, dtype=np.float32).reshape(2, 3)
     saved = {"plain": base, "transposed": base.T, "half": base.astype(np.float16), "scalar": np.float64(-2.5)}
+    saved["permuted"] = np.arange(8, dtype=np.float32).reshape(2, 2, 2).transpose(1, 2, 0)
+    saved["empty"] = np.zeros(0, np.float32)
     for protocol in range(2, 6):
         (PICKLES / f"numpy{protocol}.pkl").write_bytes(pickle.dumps(saved, protocol))
 

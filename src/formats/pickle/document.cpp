@@ -2,6 +2,7 @@
 #include "formats/pickle/document.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/error.h"
 
@@ -47,7 +48,17 @@ std::size_t stored_element_size(std::string_view name) {
   return element_size(type_named(name));
 }
 
-/// A persistent id is ("storage", class, key, device, number of elements).
+/// Whether a record has that argument, and it is not None.
+bool has_argument(const Object& record, std::size_t index) {
+  return index < record.arguments->items.size() && record.argument(index).kind != Kind::none;
+}
+
+/// A parameter, and a tensor on a device such as a TPU, are calls whose first argument is the plain tensor.
+const Object& unwrapped(const Object& object, std::string_view wrapper) {
+  return object.module == "torch._utils" && object.text.starts_with(wrapper) ? object.argument(0) : object;
+}
+
+/// A persistent id is ("storage", class, key, device, number of elements), and in the older format also a view.
 std::string_view storage_class(const Object& id) { return id.argument(1).text; }
 
 std::string_view storage_key(const Object& key) {
@@ -67,7 +78,17 @@ Ints integers_of(const Object& tuple) {
   return integers;
 }
 
-Ints column_major_strides(const Shape& shape) {
+Ints permuted(const Ints& values, const Ints& axes) {
+  Ints all(values.size());
+  std::iota(all.begin(), all.end(), 0);
+  require(std::ranges::is_permutation(axes, all), "the pickle is damaged: an array's axes do not fit its shape");
+  Ints result;
+  for (const std::int64_t axis : axes) result.push_back(values[axis]);
+  return result;
+}
+
+Ints array_strides(const Shape& shape, bool column_major) {
+  if (!column_major) return row_major_strides(shape);
   const Ints strides = row_major_strides({shape.rbegin(), shape.rend()});
   return {strides.rbegin(), strides.rend()};
 }
@@ -139,52 +160,62 @@ SharedBytes Document::share(std::string_view bytes) const {
   return {bytes, in_file ? file_.owner() : nullptr};
 }
 
+// pickle.dump writes each storage as a whole file of the older format.
+const Document::Stream& Document::nested_stream(const Object& bytes) {
+  if (!nested_.contains(&bytes)) nested_.emplace(&bytes, read_stream(bytes.as_text()));
+  return nested_.at(&bytes);
+}
+
 Document::Storage Document::storage(const Object& object) {
-  // pickle.dump writes each storage as a whole file of the older format.
-  const bool nested = object.is_call("torch.storage", "_load_from_bytes");
-  const Stream inner = nested ? read_stream(object.argument(0).as_text()) : Stream{&object};
-  const Object& id = *inner.root;
+  const Stream* inner =
+      object.is_call("torch.storage", "_load_from_bytes") ? &nested_stream(object.argument(0)) : nullptr;
+  const Object& id = inner != nullptr ? *inner->root : object;
   require(id.kind == Kind::persistent, "the pickle is damaged: a tensor has no storage");
   const DataType type = type_named(storage_class(id));
   const std::string_view key = storage_key(id.argument(2));
-  if (archive_ && !nested) return {type, archive_->read("data/" + std::string(key))};
-  const Storages& storages = nested ? inner.storages : storages_;
+  require(!has_argument(id, 5), "views of storages are not supported; load the file in PyTorch and save it again");
+  if (archive_ && inner == nullptr) return {type, archive_->read("data/" + std::string(key))};
+  const Storages& storages = inner != nullptr ? inner->storages : storages_;
   const auto entry = storages.find(key);
   require(entry != storages.end(), "the file lacks the storage '{}'", printable(key));
   return {type, share(entry->second)};
 }
 
 Tensor Document::tensor(const Object& object) {
-  require(is_tensor(object), "the pickle is damaged: a tensor was expected");
-  if (object.module != "torch._utils") return numpy_array(object);
-  return torch_tensor(object.text.starts_with("_rebuild_parameter") ? object.argument(0) : object);
+  const Object& data = unwrapped(unwrapped(object, "_rebuild_parameter"), "_rebuild_device_tensor_from_");
+  require(is_tensor(data), "the pickle is damaged: a tensor was expected");
+  return data.module == "torch._utils" ? torch_tensor(data) : numpy_array(data);
 }
 
+// The arguments are (storage, offset, shape, strides, requires_grad, hooks, flags).
 Tensor Document::torch_tensor(const Object& call) {
   if (call.text != "_rebuild_tensor_v2" && call.text != "_rebuild_tensor") {
     fail("only dense tensors of the usual types are supported, not one from {}", call.qualified_name());
   }
+  require(!has_argument(call, 6), "the tensor is lazily negated or conjugated; save a clone() of it");
   const auto [type, data] = storage(call.argument(0));
   return view(type, integers_of(call.argument(2)), integers_of(call.argument(3)), call.argument(1).as_integer(), data);
 }
 
 Tensor Document::numpy_array(const Object& call) {
-  const auto array = [&](const Object& dtype, const Shape& shape, bool fortran, const Object& data) {
-    const Ints strides = fortran ? column_major_strides(shape) : row_major_strides(shape);
-    const DataType type = numpy_type(dtype);
-    Tensor tensor = view(type, shape, strides, 0, share(data.as_text()));
-    require(tensor.bytes().size() == data.text.size(), "an array has more bytes than its shape holds");
-    return tensor;
-  };
-  if (call.text == "scalar") return array(call.argument(0), {}, false, call.argument(1));
-  if (call.text == "_frombuffer") {
-    const std::string_view order = call.argument(3).as_text();
-    require(order == "C" || order == "F", "arrays with permuted axes are not supported in protocol 5; use protocol 4");
-    return array(call.argument(1), integers_of(call.argument(2)), order == "F", call.argument(0));
+  if (call.text == "scalar") return whole_array(call.argument(0), {}, {}, call.argument(1));
+  if (call.text == "_frombuffer") {  // (data, dtype, shape, order, axes)
+    const Shape shape = integers_of(call.argument(2));
+    const Ints strides = array_strides(shape, call.argument(3).as_text() == "F");
+    if (!has_argument(call, 4)) return whole_array(call.argument(1), shape, strides, call.argument(0));
+    const Ints axes = integers_of(call.argument(4));
+    return whole_array(call.argument(1), permuted(shape, axes), permuted(strides, axes), call.argument(0));
   }
   require(call.state != nullptr, "the pickle is damaged: an array has no contents");
-  const Object& state = *call.state;
-  return array(state.item(2), integers_of(state.item(1)), state.item(3).as_integer() != 0, state.item(4));
+  const Object& state = *call.state;  // (version, shape, dtype, is_fortran, data)
+  const Shape shape = integers_of(state.item(1));
+  return whole_array(state.item(2), shape, array_strides(shape, state.item(3).as_integer() != 0), state.item(4));
+}
+
+Tensor Document::whole_array(const Object& dtype, const Shape& shape, const Ints& strides, const Object& data) {
+  Tensor tensor = view(numpy_type(dtype), shape, strides, 0, share(data.as_text()));
+  require(tensor.bytes().size() == data.text.size(), "an array has more bytes than its shape holds");
+  return tensor;
 }
 
 Tensor Document::view(DataType type, const Shape& shape, const Ints& strides, std::int64_t offset,

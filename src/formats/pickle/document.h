@@ -42,10 +42,12 @@ class Document {
 
   void read_archive();
   Stream read_stream(std::string_view bytes);
+  const Stream& nested_stream(const Object& bytes);
   Storage storage(const Object& object);
   SharedBytes share(std::string_view bytes) const;
   Tensor torch_tensor(const Object& call);
   Tensor numpy_array(const Object& call);
+  Tensor whole_array(const Object& dtype, const Shape& shape, const Ints& strides, const Object& data);
   Tensor view(DataType type, const Shape& shape, const Ints& strides, std::int64_t offset, const SharedBytes& data);
 
   InputFile file_;
@@ -53,6 +55,7 @@ class Document {
   Heap heap_;
   std::optional<Archive> archive_;
   Storages storages_;
+  std::map<const Object*, Stream> nested_;  // By the bytes that hold each, so that none is read twice.
   const Object* root_ = nullptr;
 };
 

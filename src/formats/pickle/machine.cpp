@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 #include <initializer_list>
 #include <limits>
 #include <map>
@@ -54,6 +55,7 @@ class Machine {
       case 'J': push_signed(4); break;                                        // BININT
       case '\x8a': push_signed(number(1)); break;                             // LONG1
       case '\x8b': push_signed(number(4)); break;                             // LONG4
+      case 'I': push_decimal(line()); break;                                  // INT
       case 'G': push_real(); break;                                           // BINFLOAT
       case 'U': case 'C': case '\x8c': push_text(number(1)); break;           // SHORT_BIN{STRING,BYTES,UNICODE}
       case 'T': case 'B': case 'X': push_text(number(4)); break;              // BIN{STRING,BYTES,UNICODE}
@@ -193,6 +195,14 @@ class Machine {
     push_integer((number(size) ^ sign) - sign);
   }
 
+  /// Python 2 writes an int of more than 32 bits this way, in every protocol.
+  void push_decimal(std::string_view digits) {
+    const auto [end, error] =
+        std::from_chars(digits.data(), digits.data() + digits.size(), push(Kind::integer).integer);
+    require(error == std::errc() && end == digits.data() + digits.size(),
+            "the pickle is damaged: a number is malformed");
+  }
+
   void push_real() { push(Kind::real).real = std::bit_cast<double>(__builtin_bswap64(number(8))); }
   void push_text(std::uint64_t size) { push(Kind::text).text = take_bytes(bytes_, size); }
   void push_list(Objects items) { push(Kind::list).items = std::move(items); }
@@ -252,16 +262,21 @@ class Machine {
     return call;
   }
 
-  /// Three calls only stand in for what old protocols cannot spell, and are undone here.
+  /// Some calls only stand in for what old protocols cannot spell, or for another call, and are undone here.
   void reduce(const Objects& items) {
     Object& call = push_call(*items[0], *items[1]);
     const Objects& arguments = items[1]->items;
-    if (arguments.empty()) return;
-    if (call.is_call("_codecs", "encode")) {
+    if (arguments.empty()) {
+      if (call.text == "bytes" && among(call.module, {"builtins", "__builtin__"})) call = {.kind = Kind::text};
+    } else if (call.is_call("_codecs", "encode")) {
       call = {.kind = Kind::text, .text = from_latin1(arguments[0]->as_text())};
     } else if (call.text == "_reconstructor" && among(call.module, {"copyreg", "copy_reg"})) {
       pop();
       push_call(*arguments[0], *items[1]);
+    } else if (call.module == "torch._tensor" && call.text.starts_with("_rebuild_from_type")) {
+      // A tensor with attributes or of a subclass: (function, class, arguments, attributes).
+      pop();
+      push_call(*arguments[0], items[1]->item(2));
     } else if (call.is_call("collections", "OrderedDict")) {
       count_steps(arguments[0]->items.size());
       for (const Object* pair : arguments[0]->items) call.entries.emplace_back(&pair->item(0), &pair->item(1));

@@ -43,7 +43,8 @@ Tensor gather(DataType type, const Shape& shape, const Ints& strides, const char
       index[axis] = 0;
     }
   }
-  return tensor;
+  // A byte other than 0 or 1 is no bool until from_bytes has seen it.
+  return type == DataType::boolean ? Tensor::from_bytes(type, shape, tensor.bytes()) : tensor;
 }
 
 }  // namespace

@@ -35,13 +35,24 @@ std::string replaced(std::string bytes, const std::string& from, const std::stri
   return bytes.replace(bytes.find(from), from.size(), to);
 }
 
-/// A file of torch's older format that holds one view of six floats.
-std::string older_file(const Shape& shape, const Ints& strides, std::int64_t offset, std::uint64_t stored = 6) {
-  const std::string storage = tuple(text("storage") + global("torch", "FloatStorage") + text("0")) + "Q";
-  const std::string view =
-      call("torch._utils", "_rebuild_tensor_v2", storage + integer(offset) + integers(shape) + integers(strides));
-  return contents("older.pth").substr(0, 15) + whole("N") + whole("N") + whole(view) + whole(tuple(text("0"))) +
+std::string storage_id(const std::string& type = "FloatStorage", const std::string& more = "") {
+  return tuple(text("storage") + global("torch", type) + text("0") + more) + "Q";
+}
+
+std::string torch_view(const std::string& storage, const Shape& shape, const Ints& strides, std::int64_t offset,
+                       const std::string& more = "") {
+  return call("torch._utils", "_rebuild_tensor_v2",
+              storage + integer(offset) + integers(shape) + integers(strides) + more);
+}
+
+/// A file of torch's older format whose one storage has the bytes of six floats.
+std::string older_file(const std::string& object, std::uint64_t stored = 6) {
+  return contents("older.pth").substr(0, 15) + whole("N") + whole("N") + whole(object) + whole(tuple(text("0"))) +
          test::little_endian(stored, 8) + test::bytes_of(Tensor::vector<float>({0, 1, 2, 3, 4, 5}));
+}
+
+std::string older_file(const Shape& shape, const Ints& strides, std::int64_t offset, std::uint64_t stored = 6) {
+  return older_file(torch_view(storage_id(), shape, strides, offset), stored);
 }
 
 TEST(Pickle, ReadsEveryWayThatTorchSaves) {
@@ -52,6 +63,7 @@ TEST(Pickle, ReadsEveryWayThatTorchSaves) {
     const Tensor plain = Tensor::of<float>({2, 3}, {0, 1, 2, 3, 4, 5});
     EXPECT_EQ(named(document, "plain"), plain);
     EXPECT_EQ(named(document, "parameter"), plain);
+    EXPECT_EQ(named(document, "marked"), plain);
     EXPECT_EQ(named(document, "half"), plain.cast(DataType::float16));
     EXPECT_EQ(named(document, "bfloat16"), plain.cast(DataType::bfloat16));
     EXPECT_EQ(named(document, "transposed"), Tensor::of<float>({3, 2}, {0, 3, 1, 4, 2, 5}));
@@ -69,6 +81,8 @@ TEST(Pickle, ReadsNumPyInProtocols2To5) {
     EXPECT_EQ(named(document, "half"), plain.cast(DataType::float16));
     EXPECT_EQ(named(document, "transposed"), Tensor::of<float>({3, 2}, {0, 3, 1, 4, 2, 5}));
     EXPECT_EQ(named(document, "scalar"), Tensor::scalar(-2.5));
+    EXPECT_EQ(named(document, "permuted"), Tensor::of<float>({2, 2, 2}, {0, 4, 1, 5, 2, 6, 3, 7}));
+    EXPECT_EQ(named(document, "empty"), Tensor());
   }
 }
 
@@ -103,6 +117,53 @@ TEST(Pickle, ReadsNegativeIntegersAndOldSpellings) {
   EXPECT_TRUE(rebuilt.root().is_call("mine", "Thing"));
 }
 
+TEST(Pickle, ReadsTheLargeIntegersOfPython2) {
+  EXPECT_EQ(Document(file_of(whole("I-4294967296\n"))).root().integer, -4294967296);
+  EXPECT_REFUSED(Document{file_of(whole("I12x\n"))}, "malformed");
+}
+
+TEST(Pickle, ReadsTensorsThatWereOnADevice) {
+  const std::string array = float_array({1}, test::bytes_of(Tensor::scalar(2.0F)));
+  const std::string from_numpy = call("torch._utils", "_rebuild_device_tensor_from_numpy", array);
+  EXPECT_THAT(only_tensor(whole(call("torch._utils", "_rebuild_parameter", from_numpy))).to_floats(), ElementsAre(2));
+  const std::string from_cpu =
+      call("torch._utils", "_rebuild_device_tensor_from_cpu_tensor", torch_view(storage_id(), {2}, {1}, 4));
+  EXPECT_THAT(only_tensor(older_file(from_cpu)).to_floats(), ElementsAre(4, 5));
+}
+
+TEST(Pickle, RefusesTensorsWhoseValuesAreNotTheStoredOnes) {
+  const std::string negated = "NN" + dict(text("neg") + "\x88");
+  EXPECT_REFUSED(only_tensor(older_file(torch_view(storage_id(), {2}, {1}, 0, negated))), "negated");
+  const std::string part = storage_id("FloatStorage", "NN" + tuple(text("1") + integer(2) + integer(4)));
+  EXPECT_REFUSED(only_tensor(older_file(torch_view(part, {2}, {1}, 0))), "views of storages");
+}
+
+TEST(Pickle, MakesAnyByteOfAStridedViewABool) {
+  EXPECT_EQ(test::bytes_of(only_tensor(older_file(torch_view(storage_id("BoolStorage"), {2}, {4}, 3), 24))), "\0\1"s);
+}
+
+TEST(Pickle, RefusesAxesThatAreNoPermutation) {
+  const std::string layout = call("numpy", "dtype", text("f4")) + integers({1, 1}) + text("K") + integers({0, 2});
+  EXPECT_REFUSED(only_tensor(whole(call("numpy._core.numeric", "_frombuffer", text("1234") + layout))), "axes");
+}
+
+TEST(Pickle, ReadsANestedStorageOnceForAllItsTensors) {
+  std::string padding;  // Were this read for each tensor, the file would have too many opcodes.
+  for (int pair = 0; pair < 10'000; ++pair) padding += "20";
+  const std::string storage = call("torch.storage", "_load_from_bytes", text(older_file(storage_id() + padding)));
+  Document document(file_of(whole(torch_view(storage, {1}, {1}, 5))));
+  for (int use = 0; use < 1000; ++use) ASSERT_THAT(document.tensor(document.root()).to_floats(), ElementsAre(5));
+}
+
+TEST(Pickle, RefusesEveryTruncation) {
+  for (const char* name : {"zip.pth", "older.pth", "numpy5.pkl"}) {
+    const std::string bytes = contents(name);
+    for (std::size_t size = 0; size < bytes.size(); size += 23) {
+      EXPECT_REFUSED(Document{file_of(bytes.substr(0, size))}, "truncated") << name << " at " << size;
+    }
+  }
+}
+
 TEST(Pickle, RefusesToRunCode) {
   for (const std::string& bytes :
        {whole(call("os", "system", text("true"))), whole(call("builtins", "eval", text("1"))),
@@ -128,7 +189,7 @@ TEST(Pickle, RefusesBrokenStacksAndMemos) {
   EXPECT_REFUSED(Document{file_of(whole("h\x07"))}, "never stored");
   EXPECT_REFUSED(Document{file_of(whole("NNa"))}, "adds items to a plain value");
   EXPECT_REFUSED(Document{file_of(whole("}(Nu"))}, "no value");
-  EXPECT_REFUSED(Document{file_of(whole("I1\n"))}, "older than protocol 2");
+  EXPECT_REFUSED(Document{file_of(whole("F1.5\n"))}, "older than protocol 2");
   EXPECT_EQ(Document(file_of(whole("Nr\xff\xff\xff\xff"))).root().kind, Kind::none);
 }
 
