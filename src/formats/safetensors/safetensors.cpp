@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t kLengthBytes = 8;
 constexpr std::uint64_t kMaxHeaderBytes = 16 << 20;
+constexpr std::size_t kMaxRank = 32;
 
 std::uint64_t header_length(std::string_view bytes) {
   std::uint64_t length = 0;
@@ -39,6 +40,7 @@ using Entries = std::multimap<std::pair<std::int64_t, std::int64_t>, Entry>;
 
 Ints whole_numbers(const nlohmann::json& list) {
   require(list.is_array(), "the header is damaged: a list was expected");
+  require(list.size() <= kMaxRank, "a tensor has more than {} axes", kMaxRank);
   Ints numbers;
   for (const nlohmann::json& item : list) {
     require(item.is_number_unsigned(), "the header is damaged: a shape or an offset is not a whole number");
@@ -53,7 +55,7 @@ Entries parse_header(std::string_view text) try {
   for (const auto& [name, fields] : header.items()) {
     if (name == "__metadata__") continue;
     const Ints offsets = whole_numbers(fields.at("data_offsets"));
-    require(offsets.size() == 2, "the header is damaged: '{}' needs two offsets", name);
+    require(offsets.size() == 2, "the header is damaged: '{:.200}' needs two offsets", name);
     entries.emplace(std::pair(offsets[0], offsets[1]), Entry{name, type_of_code(fields.at("dtype").get<std::string>()),
                                                              whole_numbers(fields.at("shape"))});
   }
@@ -80,11 +82,11 @@ std::map<std::string, Tensor> read_tensors(const InputFile& file) {
   for (const auto& item : parse_header(file.chars().substr(kLengthBytes, length))) {
     const auto [begin, end] = item.first;
     const Entry& entry = item.second;
-    require(begin == position && end >= begin, "'{}' does not start where the tensor before it ends", entry.name);
-    require(end <= data.size(), "the file ends within '{}': it is truncated", entry.name);
+    require(begin == position && end >= begin, "'{:.200}' does not start where the tensor before it ends", entry.name);
+    require(end <= data.size(), "the file ends within '{:.200}': it is truncated", entry.name);
     const auto bytes = data.subspan(begin, end - begin);
-    tensors[entry.name] =
-        in_context(entry.name, [&] { return Tensor::borrow(entry.type, entry.shape, bytes, file.owner()); });
+    tensors[entry.name] = in_context(fmt::format("{:.200}", entry.name),
+                                     [&] { return Tensor::borrow(entry.type, entry.shape, bytes, file.owner()); });
     position = end;
   }
   require(position == data.size(), "the file has bytes that belong to no tensor");

@@ -12,8 +12,9 @@
 namespace detport::tensorflow_format {
 namespace {
 
-// Field numbers of tensor_bundle.proto, tensor_shape.proto and trackable_object_graph.proto.
-enum HeaderField { kShardCount = 1, kEndianness = 2 };
+// Field numbers of tensor_bundle.proto, versions.proto, tensor_shape.proto and trackable_object_graph.proto.
+enum HeaderField { kShardCount = 1, kEndianness = 2, kVersion = 3 };
+enum VersionField { kOldestReader = 2 };
 enum EntryField { kType = 1, kShape = 2, kShard = 3, kOffset = 4, kSize = 5, kChecksum = 6, kSlices = 7 };
 enum ShapeField { kDimensions = 2, kDimensionSize = 1 };
 enum ObjectGraphField { kObjects = 1, kObjectAttributes = 2, kFullName = 2, kCheckpointKey = 3 };
@@ -50,6 +51,7 @@ class Bundle {
     const WireMessage header = entry("");
     shard_count_ = header.integer(kShardCount);
     require(header.integer(kEndianness) == 0, "it was written on a big-endian machine");
+    require(WireMessage(header.bytes(kVersion)).integer(kOldestReader) <= 1, "it has a newer format than version 1");
   }
 
   /// A string is stored as its length, a checksum of that, and its bytes. The entry's own checksum takes the length

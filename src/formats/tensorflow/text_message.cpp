@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <limits>
 
 #include "base/error.h"
 
@@ -109,7 +110,7 @@ class TextParser : google::protobuf::io::ErrorCollector {
       for (; token().type == Tokenizer::TYPE_STRING; advance()) Tokenizer::ParseStringAppend(token().text, &value);
       return value;
     }
-    if (accept("-")) value = "-";
+    if (!accept("+") && accept("-")) value = "-";
     if (token().type == Tokenizer::TYPE_SYMBOL || token().type == Tokenizer::TYPE_END) expected("a value");
     value += token().text;
     if (token().type == Tokenizer::TYPE_FLOAT && (value.back() == 'f' || value.back() == 'F')) value.pop_back();
@@ -123,12 +124,20 @@ class TextParser : google::protobuf::io::ErrorCollector {
   Tokenizer tokens_;
 };
 
-template <typename Number>
-std::optional<Number> parse_number(std::string_view text) {
+template <typename Number, typename... Base>
+std::optional<Number> parse_number(std::string_view text, Base... base) {
   Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
   if (error != std::errc() || end != text.data() + text.size()) return {};
   return number;
+}
+
+/// As in C, "0x" starts a hexadecimal number, and "0" an octal one.
+std::optional<int> parse_integer(std::string text) {
+  const std::size_t start = text.starts_with('-') ? 1 : 0;
+  const std::string lead = text.substr(start, 2);
+  if (lead == "0x" || lead == "0X") return parse_number<int>(text.erase(start, 2), 16);
+  return parse_number<int>(text, lead.starts_with('0') ? 8 : 10);
 }
 
 }  // namespace
@@ -191,13 +200,14 @@ bool TextMessage::flag(std::string_view name, bool fallback) const {
 int TextMessage::integer(std::string_view name, std::optional<int> fallback) const {
   if (fallback && !has(name)) return *fallback;
   const std::string word = text(name);
-  if (const auto number = parse_number<int>(word)) return *number;
+  if (const auto number = parse_integer(word)) return *number;
   fail("line {}: {} must be a whole number, not '{:.40}'", take(name, false).back()->line, path_of(name), word);
 }
 
 float TextMessage::to_real(const Field& field) const {
   const std::string word = field.value.value_or("");
-  if (const auto number = parse_number<float>(word); number && std::isfinite(*number)) return *number;
+  const auto number = parse_number<double>(word);
+  if (number && std::abs(*number) <= std::numeric_limits<float>::max()) return static_cast<float>(*number);
   fail("line {}: {} must be a number, not '{:.40}'", field.line, path_of(field.name), word);
 }
 

@@ -41,6 +41,23 @@ TEST(Safetensors, RefusesTensorsThatDoNotTileTheData) {
   EXPECT_REFUSED(read_second(R"("dtype":"F32","shape":[4611686018427387905],"data_offsets":[4,8])"), "b: ");
 }
 
+TEST(Safetensors, ReadsHalfPrecisionAfterAPaddedHeader) {
+  const Tensor half = Tensor::vector<float>({1.5, -2}).cast(DataType::float16);
+  const std::string header = R"({"a":{"dtype":"F16","shape":[2],"data_offsets":[0,4]}}   )";
+  EXPECT_EQ(read_bytes(test::safetensors_file(header, test::bytes_of(half))).at("a"), half);
+}
+
+TEST(Safetensors, RefusesEmptyAndTruncatedFiles) {
+  const std::string bytes = test::safetensors_file({{"a", Tensor::scalar(5.0F)}});
+  for (std::size_t size = 0; size < bytes.size(); ++size) {
+    EXPECT_REFUSED(read_bytes(bytes.substr(0, size)), size <= 8 ? "not a safetensors file" : "truncated");
+  }
+}
+
+TEST(Safetensors, BoundsTheNumberOfAxes) {
+  EXPECT_REFUSED(read_second(R"("dtype":"F32","data_offsets":[4,8],"shape":)" + to_string(Shape(33, 1))), "32 axes");
+}
+
 TEST(Safetensors, RefusesDamagedHeaders) {
   EXPECT_REFUSED(read_second(R"("dtype":"F32","shape":[-1],"data_offsets":[4,8])"), "not a whole number");
   EXPECT_REFUSED(read_second(R"("dtype":"F8_E4M3","shape":[4],"data_offsets":[4,8])"), "F8_E4M3");

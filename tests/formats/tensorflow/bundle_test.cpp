@@ -64,6 +64,25 @@ TEST_F(BundleTest, RefusesAShapeThatDisagreesWithTheBytes) {
   EXPECT_REFUSED(read(), "'conv/kernel'");
 }
 
+TEST_F(BundleTest, ReadsHalfPrecision) {
+  entries_[kernel_key_] += field(1, 19) + field(2, field(2, field(1, 12)));  // The last value of a field counts.
+  rewrite_index();
+  EXPECT_EQ(read().at(0).value.type(), DataType::float16);
+}
+
+TEST_F(BundleTest, NamesAnEmptyOrTruncatedIndex) {
+  for (const std::size_t size : {100, 0}) {
+    write_file(index_, contents(index_).substr(0, size));
+    EXPECT_REFUSED(read(), "ckpt-0.index: it is not the index of a TensorFlow checkpoint, or it is cut short");
+  }
+}
+
+TEST_F(BundleTest, RefusesAFormatThatAsksForANewerReader) {
+  entries_[""] += field(3, field(1, 2) + field(2, 2));
+  rewrite_index();
+  EXPECT_REFUSED(read(), "newer format");
+}
+
 TEST_F(BundleTest, NamesACheckpointOfTensorFlow1) {
   entries_.erase("_CHECKPOINTABLE_OBJECT_GRAPH");
   rewrite_index();

@@ -1,6 +1,9 @@
+#include "base/input_file.h"
+#include "base/output_file.h"
 #include "formats/tensorflow/label_map.h"
 #include "formats/tensorflow/text_message.h"
 #include "support/expect.h"
+#include "support/scratch.h"
 
 namespace detport::tensorflow_format {
 namespace {
@@ -18,6 +21,16 @@ TEST(TextMessage, ReadsEverySpellingOfAValue) {
   EXPECT_THAT(text.message("b").reals("r"), ElementsAre(0.5F, 0.1F, -2, 0.25F));
   EXPECT_EQ(text.message("b").text("kind"), "RELU");
   EXPECT_EQ(text.message("absent").integer("n", 7), 7);
+}
+
+TEST(TextMessage, ReadsNumbersAsProtobufDoes) {
+  const auto text = TextMessage::parse("octal: 010 hex: -0x10 plus: +3 zero: 0 r: [010, +0.5, 1e-50]");
+  EXPECT_EQ(text.integer("octal"), 8);
+  EXPECT_EQ(text.integer("hex"), -16);
+  EXPECT_EQ(text.integer("plus"), 3);
+  EXPECT_EQ(text.integer("zero"), 0);
+  EXPECT_THAT(text.reals("r"), ElementsAre(10, 0.5F, 0));
+  EXPECT_REFUSED(TextMessage::parse("r: 1e39").real("r", 0), "must be a number");
 }
 
 TEST(TextMessage, MergesAFieldThatIsGivenTwice) {
@@ -59,6 +72,19 @@ TEST(LabelMap, PrefersDisplayNamesAndKeepsGaps) {
     item { id: 13 name: 'stop "sign"' })";
   EXPECT_TRUE(is_label_map(kText));
   EXPECT_THAT(parse_label_map(kText), ElementsAre(Pair(1, "person"), Pair(13, "stop \"sign\"")));
+}
+
+TEST(LabelMap, MayHaveCrlfEmptyRowsAndAByteOrderMark) {
+  const test::Scratch scratch;
+  write_file(scratch / "map", "\xEF\xBB\xBF\r\nitem {\r\n\r\n\tid: 1\r\n\tname: 'disc'\r\n}\r\n\r\n");
+  const InputFile file(scratch / "map");
+  EXPECT_TRUE(is_label_map(file.text()));
+  EXPECT_THAT(parse_label_map(file.text()), ElementsAre(Pair(1, "disc")));
+}
+
+TEST(LabelMap, RefusesAnEmptyOrTruncatedText) {
+  EXPECT_REFUSED(parse_label_map(""), "has no item");
+  EXPECT_REFUSED(parse_label_map("item { id: 1 name: 'a' } item { id"), "ends too early");
 }
 
 TEST(LabelMap, IsToldFromAListOfNames) {
