@@ -151,6 +151,8 @@ class Evaluator {
       return text;
     }
     if (rest_.find_first_of(".0123456789") != 0) return named(word());
+    // YAML takes a leading zero for octal, and Python refuses it.
+    expect(!rest_.starts_with('0') || rest_.find_first_of("0123456789", 1) != 1);
     double number = 0;
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
     expect(error == std::errc{});

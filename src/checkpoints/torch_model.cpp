@@ -60,6 +60,8 @@ class TreeSearch {
   void search(const Object& object, const std::string& place, int depth) {
     const bool holds_more = !object.entries.empty() || !object.items.empty() || object.state != nullptr;
     if (!holds_more || depth > kMaxWrapperDepth || is_tensor(object) || !seen_.insert(&object).second) return;
+    // Objects can share a state, which must not be looked through again for each of them.
+    if (object.state != nullptr && !seen_states_.insert(object.state).second) return;
     Tree tree{place};
     if (is_module(object)) {
       add_module(tree, "", object);
@@ -74,6 +76,14 @@ class TreeSearch {
     if (!tree.tensors.empty()) trees.push_back(std::move(tree));
   }
 
+  /// Adds the names of tensors that are no objects of a pickle.
+  void add_names(const std::map<std::string, Tensor>& tensors) {
+    count(tensors.size());
+    Tree tree;
+    for (const auto& entry : tensors) tree.tensors[name_within("", entry.first)] = nullptr;
+    if (!tree.tensors.empty()) trees.push_back(std::move(tree));
+  }
+
  private:
   void count(std::size_t objects) {
     named_ += objects;
@@ -82,17 +92,17 @@ class TreeSearch {
   }
 
   // The limit on names also ends a cycle of modules.
-  static std::string name_within(const std::string& outer, const Object& key) {
-    require(outer.size() + key.text.size() < kMaxKeyBytes, "a name in the weights has more than {} characters",
+  static std::string name_within(const std::string& outer, std::string_view key) {
+    require(outer.size() + key.size() < kMaxKeyBytes, "a name in the weights has more than {} characters",
             kMaxKeyBytes);
-    return joined(outer, key.text);
+    return joined(outer, key);
   }
 
   void add_tensors(Tree& tree, const std::string& name, const Object& dict) {
     for (const auto& [key, value] : dict.entries) {
       if (key->kind != Kind::text || !is_tensor(*value)) continue;
       count(1);
-      tree.tensors[name_within(name, *key)] = value;
+      tree.tensors[name_within(name, key->text)] = value;
     }
   }
 
@@ -108,11 +118,12 @@ class TreeSearch {
     for (const auto& [key, child] : module.attribute("_modules")->entries) {
       count(child->state == nullptr ? 1 : 1 + child->state->entries.size());
       require(!key->text.empty(), "the pickle is damaged: a module has no name");
-      if (is_module(*child)) add_module(tree, name_within(name, *key), *child);
+      if (is_module(*child)) add_module(tree, name_within(name, key->text), *child);
     }
   }
 
   std::unordered_set<const Object*> seen_;
+  std::unordered_set<const Object*> seen_states_;
   std::size_t named_ = 0;
 };
 
@@ -141,7 +152,7 @@ std::string without_compile_marks(std::string name) {
       }
     }
   }
-  require(!trees.empty(), "the file holds no named weights");
+  require(!trees.empty(), "the file holds no named weights within {} containers of its top", kMaxWrapperDepth);
   fail("the weights, such as '{}', are not those of an R-CNN from torchvision or detectron2",
        pickle::printable(trees.front().tensors.begin()->first));
 }
@@ -200,10 +211,7 @@ TorchModel::TorchModel(const InputFile& file, Settings& settings) {
   std::map<std::string, Tensor> plain;
   if (safetensors::is_safetensors(file.chars())) {
     plain = safetensors::read_tensors(file);
-    for (const auto& entry : plain) {
-      if (search.trees.empty()) search.trees.emplace_back();
-      search.trees.front().tensors[entry.first] = nullptr;
-    }
+    search.add_names(plain);
   } else {
     search.search(document.emplace(file).root(), "", 0);
   }

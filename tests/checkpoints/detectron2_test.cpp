@@ -84,7 +84,7 @@ TEST_F(Detectron2, FillsInTheStatisticsThatOldFilesLack) {
   EXPECT_THAT(load_with("").trunk.constants.at("backbone.stem.conv1.norm.running_var").to_floats(), ElementsAre(1));
 }
 
-TEST_F(Detectron2, ReadsConfigsAsPeopleSaveThem) {
+TEST_F(Detectron2, ReadsConfigsWithCrlfAByteOrderMarkEmptyRowsAndTags) {
   write("configs/sizes.YML", "INPUT: {MIN_SIZE_TEST: 100, MAX_SIZE_TEST: 9223372036854775807}");
   const Detector detector = load_text(
       "\xEF\xBB\xBF_BASE_: [../base.yaml, ../sizes.YML]\r\n\r\n"
@@ -102,6 +102,42 @@ TEST_F(Detectron2, ReadsConfigsAsPeopleSaveThem) {
   EXPECT_THAT(detector.proposals.coder.weights, ElementsAre(2, 2, 3, 3));
   EXPECT_EQ(detector.proposals.anchors.levels[0].cell.at(4), (Box{6, 6, 10, 10}));
   EXPECT_EQ(detector.selection.scoring, Scoring::sigmoid);
+}
+
+TEST_F(Detectron2, DropsTheFirstOfTwoSectionsOfOneNameAsPyYamlDoes) {
+  const Resize twice = load_with("INPUT: {MIN_SIZE_TEST: 100}\nINPUT: {MAX_SIZE_TEST: 900}").input.resize;
+  EXPECT_EQ(twice.min_size, 800);
+  EXPECT_EQ(twice.max_size, 900);
+  const Detector merged = load_with("A: &a {RPN: {NMS_THRESH: 0.25}}\nMODEL: {<<: *a, RPN: {PRE_NMS_TOPK_TEST: 7}}");
+  EXPECT_EQ(merged.proposals.suppression.iou, 0.7F);
+  EXPECT_EQ(merged.proposals.top_k, 7);
+}
+
+TEST_F(Detectron2, LetsAllScoresPassANegativeThreshold) {
+  EXPECT_EQ(load_with("MODEL: {ROI_HEADS: {SCORE_THRESH_TEST: -1}}").selection.suppression.min_score,
+            (Threshold{0, true}));
+}
+
+TEST_F(Detectron2, TakesOddPathsAndUpperCaseExtensions) {
+  const std::string folder = "my r\xC3\xBCn {0} [#1] 'a'/";
+  write(folder + "base: one.YML", kNarrowC4);
+  write(folder + "Model V1.2.YAML", "\xEF\xBB\xBF_BASE_: \"base: one.YML\"\r\n");
+  EXPECT_THAT(load(save(folder + "model v1.2.PKL")).provenance.notes, Contains(HasSubstr("Model V1.2.YAML")));
+}
+
+TEST_F(Detectron2, RefusesACycleOfBases) {
+  EXPECT_REFUSED(load_text("_BASE_: ../mine/model.yaml"), "cycle");
+  write("configs/mine/other.yaml", "_BASE_: [../base.yaml, link.yaml]");
+  std::filesystem::create_symlink("model.yaml", scratch / "configs/mine/link.yaml");
+  EXPECT_REFUSED(load_text("_BASE_: other.yaml"), "link.yaml: _BASE_ leads back to this file, in a cycle");
+}
+
+TEST_F(Detectron2, BoundsBasesThatFanOut) {
+  for (int level = 0; level < 10; ++level) {
+    write(fmt::format("configs/mine/{}", level), fmt::format("_BASE_: ['./{0}', './{0}']", level + 1));
+  }
+  write("configs/mine/10", kNarrowC4);
+  EXPECT_REFUSED(load_text("_BASE_: ./0"), "more than 64 files");
 }
 
 TEST_F(Detectron2, FindsTheConfigBesideTheWeights) {
@@ -159,15 +195,18 @@ TEST_F(Detectron2, PointsOutAMisspeltKey) {
               ElementsAre(HasSubstr("sets 'MODEL.ROI_HEADS.SCORE_THRESH_TSET', which")));
 }
 
-TEST_F(Detectron2, RefusesDamagedConfigs) {
+TEST_F(Detectron2, RefusesEmptyTruncatedAndDamagedConfigs) {
   EXPECT_REFUSED(load_text(""), "not a detectron2 config");
   EXPECT_REFUSED(load_text("MODEL: [1, 2"), "not valid YAML");
-  EXPECT_REFUSED(load_text("_BASE_: ../mine/model.yaml"), "cycle");
   EXPECT_REFUSED(load_text("_BASE_: gone.yaml"), "gone.yaml: No such file");
   EXPECT_REFUSED(load_text("_BASE_: detectron2://base.yaml"), "fetches nothing");
   EXPECT_REFUSED(load_with("MODEL: {RPN: {NMS_THRESH: high}}"), "MODEL.RPN.NMS_THRESH: a number was expected");
   EXPECT_REFUSED(load_with("MODEL: {PIXEL_STD: !!python/object/apply:eval ['print(1)']}"), "write its value out");
+}
+
+TEST_F(Detectron2, BoundsNestingAndAliases) {
   EXPECT_REFUSED(load_with("A: &a {B: *a}"), "too deeply nested");
+  EXPECT_REFUSED(load_with("A: &a {<<: *a}"), "too deeply nested");
   EXPECT_REFUSED(load_with("A: " + std::string(100'000, '[')), "not valid YAML");
   std::string laughs = "L0: &l0 [ha]\n";
   for (int level = 1; level < 12; ++level) {

@@ -30,6 +30,11 @@ TEST(Expression, ComputesTheStockAnchorComprehension) {
   EXPECT_THAT(rows[1], Pointwise(DoubleNear(1e-9), {64.0, 80.63494719327188, 101.59366732596476}));
 }
 
+TEST(Expression, RefusesALeadingZeroThatYamlWouldTakeForOctal) {
+  EXPECT_REFUSED(evaluate("0100"), "write its value out");
+  EXPECT_THAT(evaluate("0,1,0.5").numbers(), ElementsAre(0, 1, 0.5));
+}
+
 TEST(Expression, CallsNothingAndIsBounded) {
   EXPECT_REFUSED(evaluate("__import__('os').getcwd()"), "write its value out");
   EXPECT_REFUSED(evaluate("[1] * 1000000000"), "write its value out");

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include "detector/validate.h"
@@ -134,6 +135,50 @@ TEST_F(ZooFolder, TakesTheNewestOfSeveralCheckpoints) {
   EXPECT_THAT(load().provenance.source, ::testing::HasSubstr("ckpt-12.index"));
 }
 
+TEST_F(ZooFolder, PassesOverTheFilesThatMacOsAdds) {
+  write_file(folder_ / "checkpoint/._ckpt-0.index", "attributes");
+  EXPECT_THAT(load().provenance.source, ::testing::HasSubstr("/ckpt-0.index"));
+}
+
+TEST_F(ZooFolder, ReadsAConfigWithCrlfAByteOrderMarkAndEmptyRows) {
+  std::string text = "\xEF\xBB\xBF";
+  for (const char c : std::string_view(kPipeline)) text += c == '\n' ? " # note\r\n\r\n" : std::string(1, c);
+  write_file(folder_ / "pipeline.config", text);
+  EXPECT_EQ(load_tensorflow(folder_.path(), "").input.padding.size, (Size{96, 96}));
+}
+
+TEST_F(ZooFolder, TakesOddPathsAndUpperCaseExtensions) {
+  const std::string odd = folder_ / "m\xC3\xBCll {0} v1.2/";
+  std::filesystem::create_directory(odd);
+  test::bundle::write(odd + "best of 3.v2", narrow_resnet(false));
+  write_file(odd + "MINE.CONFIG", kPipeline);
+  EXPECT_EQ(load_tensorflow(odd + "MINE.CONFIG", "").selection.classes, 2);
+  EXPECT_EQ(load_tensorflow(odd + "best of 3.v2", odd + "MINE.CONFIG").selection.classes, 2);
+}
+
+TEST_F(ZooFolder, NamesAnEmptyOrTruncatedConfig) {
+  write_file(folder_ / "pipeline.config", "");
+  EXPECT_REFUSED(load_tensorflow(folder_.path(), ""), "pipeline.config: it has no `model`");
+  write_file(folder_ / "pipeline.config", std::string_view(kPipeline).substr(0, 45));
+  EXPECT_REFUSED(load_tensorflow(folder_.path(), ""), "pipeline.config: the text ends too early");
+}
+
+TEST_F(ZooFolder, RefusesNanWeights) {
+  auto variables = narrow_resnet(false);
+  variables["conv1_bn/beta"] = Tensor::vector<float>({0, std::numeric_limits<float>::quiet_NaN()});
+  test::bundle::write(folder_ / "checkpoint/ckpt-0", variables);
+  EXPECT_REFUSED(load(), "'conv1_bn/beta' holds NaN");
+}
+
+TEST_F(ZooFolder, IgnoresOptionsThatTheApiIgnores) {
+  EXPECT_NO_THROW(load(R"(feature_extractor { pad_to_multiple: 64 }
+    second_stage_post_processing { batch_non_max_suppression { change_coordinate_frame: false } })"));
+}
+
+TEST_F(ZooFolder, LetsAllScoresPassANegativeThreshold) {
+  EXPECT_EQ(load("first_stage_nms_score_threshold: -1").proposals.suppression.min_score, (Threshold{0, true}));
+}
+
 TEST_F(ZooFolder, HonoursOptions) {
   const Detector detector = load(R"(
     first_stage_anchor_generator { grid_anchor_generator { height: 128 width_offset: 8 } }
@@ -174,6 +219,9 @@ TEST_F(ZooFolder, RefusesOtherOptionsByName) {
            {"second_stage_post_processing { score_converter: IDENTITY }", "score_converter"},
            {"second_stage_post_processing { calibration_config {} }", "calibration_config"},
            {"second_stage_post_processing { batch_non_max_suppression { soft_nms_sigma: 0.5 } }", "soft_nms_sigma"},
+           {"second_stage_post_processing { logit_scale: 1e-45 }", "logit_scale"},
+           {std::string(kMaskOptions) + "second_stage_box_predictor { mask_rcnn_box_predictor { mask_height: 9999 } }",
+            "mask_height must be from 1 to 512"},
            {"initial_crop_size: -1", "initial_crop_size"}}) {
     const std::string& refused = options;
     EXPECT_REFUSED(load(refused), name);

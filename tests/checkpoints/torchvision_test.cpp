@@ -1,4 +1,5 @@
 // That the networks compute what torchvision's do is checked by tests/frameworks/sweep_torchvision.py.
+#include <limits>
 #include <random>
 
 #include "base/input_file.h"
@@ -168,6 +169,79 @@ TEST_F(Torchvision, UsesAWholeModelsOwnSettings) {
 TEST_F(Torchvision, RefusesAWholeModelWithOtherLayers) {
   EXPECT_REFUSED(load(whole_model_with("ReLU", "SiLU")), "unknown class torch.nn.modules.activation.SiLU");
   EXPECT_REFUSED(load(whole_model_with("zeros", "other")), "does not pad with zeros");
+}
+
+TEST_F(Torchvision, RefusesAWholeModelWithCodeOfItsOwn) {
+  EXPECT_REFUSED(load(whole_model_with("padding", "forward")), "has its method forward replaced");
+  EXPECT_REFUSED(load(whole_model_with("torchvision.models.detection._utils", "my_own_code.models.detection._utils")),
+                 "'rpn.box_coder' is of the unknown class my_own_code");
+}
+
+TEST_F(Torchvision, PointsOutHooks) {
+  EXPECT_THAT(load(whole_model_with("_pre_nms_top_n", "_forward_hooks")).provenance.notes,
+              ElementsAre(HasSubstr("the hooks on 'rpn'")));
+}
+
+TEST_F(Torchvision, LeavesOutMasksThatWereSwitchedOff) {
+  EXPECT_FALSE(load(whole_model_with("mask_roi_pool", "some_roi_pool")).mask);
+  add_model();
+  remove("mask_predictor");
+  EXPECT_FALSE(load(save()).mask);
+  EXPECT_THAT(load(save()).provenance.notes, Contains(HasSubstr("roi_heads.mask_* lacks")));
+}
+
+TEST_F(Torchvision, ReadsHalfPrecisionWeightsAlike) {
+  add_model();
+  std::string entries;
+  for (const auto& [name, tensor] : tensors) {
+    std::string array = pickled::float_array(tensor.shape(), test::bytes_of(tensor.cast(DataType::float16)));
+    entries += pickled::text(name) + array.replace(array.rfind("f4"), 2, "f2");
+  }
+  EXPECT_EQ(load(save_in_dict(entries)).trunk.constants, load(save()).trunk.constants);
+}
+
+TEST_F(Torchvision, TakesAnyExtensionAndAnyPath) {
+  add_model();
+  for (const char* name :
+       {"MODEL.PTH", "best.pth.tar", "a.config", "a.index", ".hidden", "m\xC3\xBCll {0} %s/-w \"1\""}) {
+    EXPECT_EQ(load(save(name)).selection.classes, 2) << name;
+  }
+}
+
+TEST_F(Torchvision, RefusesNanWeights) {
+  add_model();
+  tensors["backbone.body.bn1.running_mean"] = Tensor::vector<float>({std::numeric_limits<float>::quiet_NaN()});
+  EXPECT_REFUSED(load(save()), "'backbone.body.bn1.running_mean' holds NaN");
+}
+
+TEST_F(Torchvision, RefusesSoundWeightsBesideACallThatRunsCode) {
+  add_model();
+  const std::string extra = pickled::text("extra") + pickled::call("os", "system", pickled::text("true"));
+  EXPECT_REFUSED(load(save_in_dict(pickled::text("model") + pickled::state_dict(tensors) + extra)), "asks to run code");
+}
+
+TEST_F(Torchvision, BoundsTheNestingOfContainers) {
+  add_model();
+  const auto nested = [&](int depth) {
+    return write("nested", pickled::whole(pickled::state_dict(tensors) + std::string(depth, '\x85')));
+  };
+  EXPECT_EQ(load(nested(6)).selection.classes, 2);
+  EXPECT_REFUSED(load(nested(100'000)), "within 6 containers");
+}
+
+TEST_F(Torchvision, BoundsTheNamesOfASafetensorsFileToo) {
+  add(std::string(600, 'a'), {1});
+  EXPECT_REFUSED(load(write("long", test::safetensors_file(tensors))), "more than 512 characters");
+}
+
+TEST_F(Torchvision, LooksThroughAStateThatObjectsShareOnce) {
+  add_model();
+  const std::string state =
+      pickled::dict(pickled::text("_modules") + "}" + pickled::text("_buffers") + pickled::state_dict(tensors));
+  const std::string first = pickled::call("mine", "Model", "") + state + "q\001b";
+  const std::string second = pickled::call("mine", "Model", "") + "h\001b";
+  EXPECT_REFUSED(load(write("shared", pickled::whole(pickled::tuple(first + second))), {{"weights", "1"}}),
+                 "only under '0'");
 }
 
 TEST_F(Torchvision, RefusesOtherBackbonesWithTheExport) {

@@ -24,8 +24,7 @@ constexpr int kMaxConfigFiles = 64;
 constexpr std::string_view kEvalTag = "tag:yaml.org,2002:python/object/apply:eval";
 constexpr std::string_view kPythonConfig =
     "this is a Python config (LazyConfig) or a dump of one, which describes a program. Write a YAML config for the "
-    "same "
-    "model, or export the model to ONNX with detectron2's TracingAdapter";
+    "same model, or export the model to ONNX with detectron2's TracingAdapter";
 
 bool has_line_starting(std::string_view text, std::string_view start) {
   return text.starts_with(start) || text.find(fmt::format("\n{}", start)) != std::string_view::npos;
@@ -47,14 +46,14 @@ YAML::Node parse_yaml(const std::string& path) {
   }
 }
 
-/// Later files and keys overwrite earlier ones, so mappings merge and lists are replaced.
+/// A file overwrites its bases key by key, so mappings merge and lists are replaced.
 class ConfigReader {
  public:
   ConfigValues values;
 
   void read(const fs::path& path) {
     in_context(path.string(), [&] {
-      const YAML::Node root = parse_yaml(path);
+      const Entries root = entries_of(parse_yaml(path), 0);
       const auto is_this = [&](const fs::path& other) {
         std::error_code ignored;
         return fs::equivalent(path, other, ignored);
@@ -62,13 +61,15 @@ class ConfigReader {
       require(std::ranges::none_of(open_, is_this), "_BASE_ leads back to this file, in a cycle");
       require(++files_ <= kMaxConfigFiles, "_BASE_ leads to more than {} files", kMaxConfigFiles);
       open_.push_back(path);
-      if (const YAML::Node bases = root["_BASE_"]) read_bases(to_literal(bases, 0), path.parent_path());
+      if (root.contains("_BASE_")) read_bases(to_literal(root.at("_BASE_"), 0), path.parent_path());
       open_.pop_back();
-      add_mapping("", root, 0);
+      add_entries("", root, 0);
     });
   }
 
  private:
+  using Entries = std::map<std::string, YAML::Node>;
+
   void read_bases(const Literal& bases, const fs::path& folder) {
     for (const Literal& base : bases.is_list() ? bases.items() : std::vector{bases}) {
       const std::string& name = base.text();
@@ -94,21 +95,37 @@ class ConfigReader {
     return Literal(std::move(items));
   }
 
-  void add_mapping(const std::string& prefix, const YAML::Node& mapping, int depth) {
-    charge(prefix.size(), depth);
+  /// As in PyYAML, a key replaces all that an earlier or a merged key of its name held.
+  void collect(const YAML::Node& mapping, int depth, Entries& entries) {
+    charge(0, depth);
     if (mapping.IsSequence()) {  // Of mappings to merge, the first wins.
-      for (std::size_t index = mapping.size(); index-- > 0;) add_mapping(prefix, mapping[index], depth + 1);
+      for (std::size_t index = mapping.size(); index-- > 0;) collect(mapping[index], depth + 1, entries);
     }
     if (!mapping.IsMap()) return;
-    if (const YAML::Node merged = mapping["<<"]) add_mapping(prefix, merged, depth + 1);
     for (const auto& entry : mapping) {
-      const std::string key = prefix + entry.first.Scalar();
+      charge(entry.first.Scalar().size(), depth);
+      if (entry.first.Scalar() == "<<") collect(entry.second, depth + 1, entries);
+    }
+    for (const auto& entry : mapping) {
+      // Assigning to a Node would change the document.
+      if (entry.first.Scalar() != "<<") entries[entry.first.Scalar()].reset(entry.second);
+    }
+  }
+
+  Entries entries_of(const YAML::Node& mapping, int depth) {
+    Entries entries;
+    collect(mapping, depth, entries);
+    return entries;
+  }
+
+  void add_entries(const std::string& prefix, const Entries& entries, int depth) {
+    for (const auto& [name, node] : entries) {
+      const std::string key = prefix + name;
       charge(key.size(), depth);
-      if (entry.first.Scalar() == "<<") continue;
-      if (entry.second.IsMap()) {
-        add_mapping(key + ".", entry.second, depth + 1);
+      if (node.IsMap()) {
+        add_entries(key + ".", entries_of(node, depth + 1), depth + 1);
       } else {
-        values.insert_or_assign(key, to_literal(entry.second, depth + 1));
+        values.insert_or_assign(key, to_literal(node, depth + 1));
       }
     }
   }

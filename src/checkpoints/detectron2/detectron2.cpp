@@ -7,6 +7,7 @@
 #include "checkpoints/anchor_cell.h"
 #include "checkpoints/detectron2/backbone.h"
 #include "checkpoints/detectron2/heads.h"
+#include "checkpoints/threshold.h"
 
 namespace detport::checkpoints::detectron2 {
 namespace {
@@ -103,7 +104,7 @@ Selection read_selection(const Config& config) {
   return {.classes = config.integer("MODEL.ROI_HEADS.NUM_CLASSES", 1, kLargestInt),
           .background = Background::last,
           .scoring = config.flag("MODEL.ROI_BOX_HEAD.USE_SIGMOID_CE") ? Scoring::sigmoid : Scoring::softmax,
-          .suppression = {.min_score = {config.number("MODEL.ROI_HEADS.SCORE_THRESH_TEST"), false},
+          .suppression = {.min_score = score_threshold(config.number("MODEL.ROI_HEADS.SCORE_THRESH_TEST"), false),
                           .min_side = {0, true},
                           .iou = config.number("MODEL.ROI_HEADS.NMS_THRESH_TEST"),
                           .limit = config.integer("TEST.DETECTIONS_PER_IMAGE", 1, kLargestInt)},

@@ -45,7 +45,9 @@ fs::path index_in(const fs::path& folder) {
   std::vector<fs::path> found;
   std::error_code missing;
   for (const auto& entry : fs::directory_iterator(folder, missing)) {
-    if (entry.path().extension() == ".index") found.push_back(entry.path());
+    // macOS leaves a "._" file beside each one that it packs or copies.
+    if (entry.path().extension() == ".index" && !entry.path().filename().string().starts_with("._"))
+      found.push_back(entry.path());
   }
   if (found.size() <= 1) return found.empty() ? fs::path() : found.front();
   const fs::path newest = is_file(folder / "checkpoint") ? newest_index(folder / "checkpoint") : fs::path();

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "checkpoints/anchor_cell.h"
+#include "checkpoints/threshold.h"
 #include "checkpoints/weights.h"
 #include "formats/tensorflow/text_message.h"
 
@@ -16,6 +17,7 @@ using tensorflow_format::TextMessage;
 
 constexpr int kMaxOptionValue = 100'000;
 constexpr int kMaxMaskConvolutions = 64;
+constexpr int kMaxMaskSide = 512;
 constexpr std::array<float, 3> kResNetMean = {123.68F, 116.779F, 103.939F};
 /// Both stages use it, and no option changes it.
 constexpr BoxCoder kBoxCoder = {.weights = {10, 10, 5, 5}, .order = AxisOrder::y_first};
@@ -57,7 +59,8 @@ std::array<int, 4> resnet_blocks(const TextMessage& extractor) {
           extractor.path_of("type"), type, kUseTf2onnx);
   constexpr std::string_view kStride = "first_stage_features_stride";
   require_option(extractor.integer(kStride, 16) == 16, extractor, kStride, "16");
-  extractor.ignore({"batch_norm_trainable"});
+  // The first serves training, and the builder passes neither of the others to these extractors.
+  extractor.ignore({"batch_norm_trainable", "pad_to_multiple", "override_base_feature_extractor_hyperparams"});
   return kBlocks.at(type);
 }
 
@@ -123,7 +126,7 @@ ProposalStage read_proposals(const TextMessage& model) {
   return {.anchors = read_anchors(model.message("first_stage_anchor_generator")),
           .objectness = Objectness::logit_pair,
           .coder = kBoxCoder,
-          .suppression = {.min_score = {model.real("first_stage_nms_score_threshold", 0)},
+          .suppression = {.min_score = score_threshold(model.real("first_stage_nms_score_threshold", 0), false),
                           .clip = ClipTime::after_nms,
                           .iou = model.real("first_stage_nms_iou_threshold", 0.7F),
                           .group_limit = limit,
@@ -137,12 +140,12 @@ Selection read_selection(const TextMessage& model, const TextMessage& post) {
   require_option(nms.real("soft_nms_sigma", 0) == 0, nms, "soft_nms_sigma", "0");
   require_flag(nms, "use_class_agnostic_nms", false);
   require_flag(nms, "use_combined_nms", false);
-  require_flag(nms, "change_coordinate_frame", true);
+  nms.ignore({"change_coordinate_frame"});  // Faster R-CNN overrides it.
   // The first belongs to class-agnostic NMS; the others choose among implementations that keep the same boxes.
   nms.ignore({"max_classes_per_detection", "use_static_shapes", "use_partitioned_nms", "use_hard_nms", "use_cpu_nms"});
   return {.classes = positive(model, "num_classes"),
           .scoring = converter == "SOFTMAX" ? Scoring::softmax : Scoring::sigmoid,
-          .suppression = {.min_score = {nms.real("score_threshold", 0)},
+          .suppression = {.min_score = score_threshold(nms.real("score_threshold", 0), false),
                           .clip = ClipTime::after_nms,
                           .iou = nms.real("iou_threshold", 0.6F),
                           .group_limit = positive(nms, "max_detections_per_class", 100),
@@ -185,7 +188,7 @@ void read_heads(const TextMessage& model, Pipeline& pipeline) {
                       "masks_are_class_agnostic", "convolve_then_upsample_masks"});
     return;
   }
-  const int size = positive(predictor, "mask_height", 15);
+  const int size = positive(predictor, "mask_height", 15, kMaxMaskSide);
   require_option(predictor.integer("mask_width", 15) == size, predictor, "mask_width", "equal to mask_height");
   pipeline.layers.mask = {size, positive(predictor, "mask_prediction_num_conv_layers", 2, kMaxMaskConvolutions),
                           predictor.flag("convolve_then_upsample_masks", false),
@@ -231,7 +234,7 @@ Pipeline parse_pipeline(std::string_view text) {
   const TextMessage post = model.message("second_stage_post_processing");
   pipeline.detector.selection = read_selection(model, post);
   layers.logit_scale = post.real("logit_scale", 1);
-  require_option(layers.logit_scale > 0, post, "logit_scale", "positive");
+  require_option(layers.logit_scale >= 1e-6F, post, "logit_scale", "at least 1e-6");
 
   ignore_options_that_leave_detections_alone(model);
   if (const Names left = model.unused(); !left.empty()) fail("there is no support for {}", name_some(left));

@@ -69,8 +69,7 @@ Anchors choose_anchors(const Modules& modules, Body body, const std::vector<Feat
   for (std::size_t level = 0; level < maps.size(); ++level) {
     require(cells[level].size() == count,
             "'rpn.head.cls_logits' scores {} anchors in a cell, but the sizes and ratios make {}. Give those that the "
-            "model "
-            "was trained with, as in --set anchors.sizes=16,32,64,128,256 --set anchors.ratios=0.5,1,2",
+            "model was trained with, as in --set anchors.sizes=16,32,64,128,256 --set anchors.ratios=0.5,1,2",
             count, cells[level].size());
     anchors.levels.push_back({cells[level], maps[level].stride});
   }

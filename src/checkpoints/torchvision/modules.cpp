@@ -55,6 +55,10 @@ constexpr std::string_view kStructuralClasses[] = {"GeneralizedRCNNTransform",
 /// Classes without weights, which a reader could pass over unnoticed.
 constexpr std::string_view kActingClasses[] = {"ReLU", "Hardswish", "Hardsigmoid", "MaxPool2d", "AdaptiveAvgPool2d"};
 
+/// The methods that inference calls. An attribute of such a name is called in the method's place.
+constexpr std::string_view kMethods[] = {"forward",      "normalize",   "resize",           "batch_images",
+                                         "grid_anchors", "postprocess", "filter_proposals", "postprocess_detections"};
+
 bool is_one_of(const Object& module, std::span<const std::string_view> classes) {
   return (module.module.starts_with("torch.nn.") || module.module.starts_with("torchvision.")) &&
          std::find(classes.begin(), classes.end(), module.text) != classes.end();
@@ -65,14 +69,17 @@ bool is_one_of(const Object& module, std::span<const std::string_view> classes) 
 void refuse_with_export(std::string_view cause) {
   fail(
       "{}. Export the model and give detport the ONNX file, which may have any backbone: "
-      "torch.onnx.export(model.eval(), "
-      "([picture],), 'model.onnx', opset_version=11, dynamo=False, input_names=['image'], "
-      "dynamic_axes={{'image': [1, 2]}}), with a picture in which the model finds something",
+      "torch.onnx.export(model.eval(), ([picture],), 'model.onnx', opset_version=11, dynamo=False, "
+      "input_names=['image'], dynamic_axes={{'image': [1, 2]}}), with a picture in which the model finds something",
       cause);
 }
 
 Modules::Modules(TorchModel& saved) : saved_(saved) {
   for (const auto& [name, module] : saved.modules) {
+    for (const std::string_view method : kMethods) {
+      if (module->attribute(method) == nullptr) continue;
+      refuse_with_export(fmt::format("'{}' has its method {} replaced", pickle::printable(name), method));
+    }
     if (name.empty() || is_one_of(*module, kStructuralClasses) || is_one_of(*module, kActingClasses)) continue;
     refuse_with_export(
         fmt::format("'{}' is of the unknown class {}", pickle::printable(name), module->qualified_name()));
@@ -86,11 +93,29 @@ std::string_view Modules::class_of(const std::string& name) {
   return entry->second->text;
 }
 
+void Modules::ignore_under(std::string_view prefix) {
+  for (const auto& entry : saved_.modules) {
+    if (entry.first.starts_with(prefix)) seen_.insert(entry.first);
+  }
+}
+
 void Modules::require_all_seen() const {
   for (const auto& [name, module] : saved_.modules) {
     if (!is_one_of(*module, kActingClasses) || seen_.contains(name)) continue;
     refuse_with_export(fmt::format("'{}' is a {} where none was expected", pickle::printable(name), module->text));
   }
+}
+
+Names Modules::hooked() const {
+  Names names;
+  for (const auto& entry : saved_.modules) {
+    const auto is_filled = [&](std::string_view kind) {
+      const Object* hooks = entry.second->attribute(kind);
+      return hooks != nullptr && !hooks->entries.empty();
+    };
+    if (is_filled("_forward_pre_hooks") || is_filled("_forward_hooks")) names.push_back(pickle::printable(entry.first));
+  }
+  return names;
 }
 
 const Object* Modules::find(const std::string& module, std::string_view path) const {
@@ -137,7 +162,7 @@ int Modules::integer(const std::string& module, std::string_view path, int fallb
   if (!given) return fallback;
   return in_context(fmt::format("{}.{}", module, path), [&] {
     const std::vector<double> all = given->numbers();
-    require(!all.empty() && all.front() == all.back(), "it must be the same along both axes");
+    require(!all.empty() && all.size() <= 2 && all.front() == all.back(), "it must be the same along both axes");
     return Literal(all.front()).integer(-1, 1 << 20);
   });
 }

@@ -16,14 +16,19 @@ namespace detport::checkpoints::torchvision {
 /// The modules of a model that was pickled whole. A state_dict has none, so every question gets its fallback.
 class Modules {
  public:
-  /// Fails on a module of an unknown class, since what it computes is not in the file.
+  /// Fails on a module of an unknown class, or with a method replaced, since what it computes is not in the file.
   explicit Modules(TorchModel& saved);
 
   bool is_whole() const { return !saved_.modules.empty(); }
   /// The class of a module, or "" if there is none. The module then counts as seen.
   std::string_view class_of(const std::string& name);
+  /// Counts every module whose name starts with `prefix` as seen.
+  void ignore_under(std::string_view prefix);
   /// Fails if a module that computes something was never seen.
   void require_all_seen() const;
+
+  /// The modules with a hook that runs before or after them.
+  Names hooked() const;
 
   /// An attribute of a module, unless it is missing or None. Dots in `path` lead into objects and dicts.
   const pickle::Object* find(const std::string& module, std::string_view path) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "checkpoints/threshold.h"
 #include "checkpoints/torchvision/anchors.h"
 #include "checkpoints/torchvision/defaults.h"
 #include "checkpoints/torchvision/heads.h"
@@ -37,13 +38,14 @@ Input read_input(const Modules& modules, const Defaults& defaults) {
 }
 
 BoxCoder read_coder(const Modules& modules, const std::string& owner, const std::vector<float>& weights) {
+  if (const pickle::Object* own = modules.find(owner, "box_coder");
+      own != nullptr && !own->module.starts_with("torchvision.")) {
+    refuse_with_export(fmt::format("'{}.box_coder' is of the unknown class {}", owner, own->qualified_name()));
+  }
   BoxCoder coder = {.max_log_scale = modules.number(owner, "box_coder.bbox_xform_clip", kMaxLogScale)};
   std::ranges::copy(modules.numbers(owner, "box_coder.weights", weights), coder.weights.begin());
   return coder;
 }
-
-/// A negative threshold on a probability lets all pass.
-Threshold score_threshold(float value, bool inclusive) { return {std::max(value, 0.0F), inclusive || value < 0}; }
 
 ProposalStage read_proposals(const Modules& modules, const StockModel& stock) {
   return {
@@ -80,14 +82,33 @@ class Assembly {
         choose_anchors(modules_, body, pyramid_.maps, levels.front().objectness.channels.value, settings_);
 
     detector.box_stages.push_back(box_stage());
-    if (weights_.has_under("roi_heads.mask_predictor.")) detector.mask = mask_stage(detector.selection.classes + 1);
-    if (weights_.has_under("roi_heads.keypoint_predictor.")) detector.keypoints = keypoint_stage();
+    if (runs_branch("roi_heads.mask")) detector.mask = mask_stage(detector.selection.classes + 1);
+    if (runs_branch("roi_heads.keypoint")) detector.keypoints = keypoint_stage();
     detector.trunk = finish_trunk(trunk.network, {pyramid_.maps.begin(), pyramid_.maps.begin() + pooled_maps_}, levels);
   }
 
  private:
   Layers layers() { return {weights_, modules_, norm_}; }
   const Extent& channels() const { return pyramid_.maps.front().channels; }
+
+  /// People switch masks or keypoints off by setting one of the three parts to None. The others then lie idle.
+  bool runs_branch(const std::string& branch) {
+    const std::string head = branch + "_head.";
+    const std::string predictor = branch + "_predictor.";
+    const auto is_none = [&](const char* part) {
+      return modules_.is_whole() && modules_.class_of(branch + part).empty();
+    };
+    if (weights_.has_under(predictor) && !is_none("_roi_pool") && !is_none("_head")) return true;
+    if (weights_.has_under(head) || weights_.has_under(predictor)) {
+      settings_.note(
+          fmt::format("{}_* lacks its pooler, head or predictor, so it is not run, as in torchvision", branch));
+    }
+    for (const std::string& prefix : {head, predictor}) {
+      weights_.ignore_under(prefix);
+      modules_.ignore_under(prefix);
+    }
+    return false;
+  }
 
   BoxStage box_stage() {
     BoxStage stage = {.pooler = pooler("roi_heads.box_roi_pool", box_region_size(weights_, channels().value)),
@@ -168,6 +189,10 @@ Detector build_detector(TorchModel& saved, const std::string& path, Settings& se
   const Body body = identify_body(saved.weights);
   Modules modules(saved);
   describe_source(saved, settings);
+  if (const Names hooked = modules.hooked(); !hooked.empty()) {
+    settings.note(fmt::format("the hooks on {} are code that is not in the file; they are taken to change nothing",
+                              name_some(hooked)));
+  }
   const Defaults defaults = choose_defaults(saved, body, path, settings);
 
   Detector detector = {.input = read_input(modules, defaults),
