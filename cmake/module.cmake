@@ -9,6 +9,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # These fire falsely inside the standard library's own string, vector and optional.
   target_compile_options(detport_options INTERFACE
     -Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow)
+elseif(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  # GCC 12's standard library calls a function that it has itself deprecated.
+  target_compile_options(detport_options INTERFACE -Wno-deprecated-declarations)
 endif()
 
 # detport_module(<folder> [USES <folder>...] [LIBRARIES <target>...] [TESTS_USE <folder or target>...])

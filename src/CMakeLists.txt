@@ -44,3 +44,9 @@ set_source_files_properties(cli/cli.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_executable(detport main.cpp)
 target_link_libraries(detport PRIVATE detport_cli)
 set_target_properties(detport PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(DETPORT_SANITIZE)
+  detport_follow(
+    COMPARISONS formats_onnx formats_openvino formats_pickle formats_safetensors formats_tensorflow detector checkpoints coco
+    BRANCHES graph detections image ops interpreter passes openvino targets emit lift api)
+endif()

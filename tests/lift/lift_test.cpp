@@ -14,7 +14,7 @@ using ::testing::IsSupersetOf;
 using Fields = std::map<std::string, std::string>;
 
 TEST(Lift, RecoversTheExample) {
-  const Detector detector = lift(passes::canonicalize(example_file()));
+  const Detector detector = lift(passes::canonicalize(onnx_format::read(test::kExampleModel)));
   EXPECT_THAT(fields_of(detector), IsSupersetOf(Fields{{"input.mean", "[0.485,0.456,0.406]"},
                                                        {"input.deviation", "[0.229,0.224,0.225]"},
                                                        {"input.any_size", "true"},
@@ -43,7 +43,7 @@ TEST(Lift, RecoversTheExample) {
 }
 
 TEST(Lift, FollowsTheFileWhereItDiffersFromItsFramework) {
-  Graph graph = small_example();
+  Graph graph = small_export();
   change_constant(graph, 0.05F, 0.3F);
   change_constant(graph, 0.01F, 2.5F);
   change_constant(graph, 10, 7);
@@ -57,36 +57,36 @@ TEST(Lift, FollowsTheFileWhereItDiffersFromItsFramework) {
 }
 
 TEST(Lift, DoesNotDependOnTheOrderOrNamesOfNodes) {
-  GraphFile shuffled = {.graph = small_example()};
+  GraphFile shuffled = {.graph = small_export()};
   std::ranges::shuffle(shuffled.graph.nodes, std::mt19937(1));
   for (Node& node : shuffled.graph.nodes) node.name.clear();
-  EXPECT_EQ(fields_of(lift(passes::canonicalize(shuffled))), fields_of(lift(small_example())));
+  EXPECT_EQ(fields_of(lift(passes::canonicalize(shuffled))), fields_of(lift(small_export())));
 }
 
 TEST(Lift, RefusesGlueThatNoDetectorDescribes) {
-  Graph off_centre = small_example();
+  Graph off_centre = small_export();
   change_constant(off_centre, 0.5F, 0.45F);
   EXPECT_REFUSED(lift(off_centre), "proposals: the file does something that detport cannot reproduce");
 
-  Graph maxima = small_example();
+  Graph maxima = small_export();
   for (Node& node : maxima.nodes) {
     if (node.op == "RoiAlign") node.attributes["mode"] = "max";
   }
   EXPECT_REFUSED(lift(maxima), "box head: RoiAlign");
 
-  Graph nearest = small_example();
+  Graph nearest = small_export();
   std::ranges::find(nearest.nodes, "Resize", &Node::op)->attributes["mode"] = "nearest";
   EXPECT_REFUSED(lift(nearest), "input: the file does something");
 }
 
 TEST(Lift, IgnoresAnInputThatNothingReads) {
-  Graph graph = small_example();
+  Graph graph = small_export();
   graph.inputs.insert(graph.inputs.begin(), {"unused", DataType::float32, Shape{2}});
   EXPECT_EQ(lift(graph).selection.classes, 3);
 }
 
 TEST(Lift, RefusesANodeThatLacksAnOperand) {
-  Graph graph = small_example();
+  Graph graph = small_export();
   std::ranges::find(graph.nodes, "RoiAlign", &Node::op)->inputs.pop_back();
   EXPECT_REFUSED(lift(graph), "lacks an input");
 }

@@ -76,7 +76,7 @@ Names surviving_mutations(Graph graph) {
 
 TEST(Proof, CatchesEveryWrongFieldOfTheExample) {
   // A size filter has already dropped what drop_empty would.
-  EXPECT_THAT(surviving_mutations(small_example()), UnorderedElementsAreArray({"selection.drop_empty"}));
+  EXPECT_THAT(surviving_mutations(small_export()), UnorderedElementsAreArray({"selection.drop_empty"}));
 }
 
 class ProofOnCorpus : public ::testing::Test {

@@ -13,6 +13,23 @@ namespace detport::test {
 
 using NamedTensors = std::map<std::string, Tensor>;
 
+/// Collects weights under the names that PyTorch's layers give them.
+struct WeightMaker {
+  void add(const std::string& key, const Shape& shape) {
+    tensors[key] = Tensor::of(shape, std::vector(element_count(shape), 0.125F));
+  }
+  void add_biased(const std::string& name, const Shape& shape) {
+    add(name + ".weight", shape);
+    add(name + ".bias", {shape[0]});
+  }
+  void add_normalised(const std::string& conv, const std::string& norm, const Shape& shape) {
+    add(conv + ".weight", shape);
+    for (const char* part : {".weight", ".bias", ".running_mean", ".running_var"}) add(norm + part, {shape[0]});
+  }
+
+  NamedTensors tensors;
+};
+
 inline std::string little_endian(std::uint64_t value, std::size_t size) {
   return {reinterpret_cast<const char*>(&value), size};
 }
