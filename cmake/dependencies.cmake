@@ -1,5 +1,6 @@
 # Every library comes from the distribution. Each is given with its Debian package, so that one message
 # can name all that are missing. scripts/packages.txt lists the same packages.
+# -Ddnnl_ROOT=<prefix> takes oneDNN from elsewhere.
 include(${CMAKE_CURRENT_LIST_DIR}/find.cmake)
 
 detport_find(pkg-config PkgConfig)
@@ -11,7 +12,7 @@ detport_find(libprotobuf-dev Protobuf)
 detport_find(libonnx-dev ONNX)
 
 # A oneDNN that was built for OpenCL, as Debian's is, ends the search with an error of its own if that is missing.
-find_file(DETPORT_DNNL_CONFIG oneapi/dnnl/dnnl_config.h)
+find_file(DETPORT_DNNL_CONFIG oneapi/dnnl/dnnl_config.h HINTS ${dnnl_ROOT} PATH_SUFFIXES include)
 if(DETPORT_DNNL_CONFIG)
   file(STRINGS ${DETPORT_DNNL_CONFIG} dnnl_uses_opencl REGEX "define DNNL_GPU_RUNTIME DNNL_RUNTIME_OCL")
 endif()
@@ -20,6 +21,10 @@ if(dnnl_uses_opencl)
 endif()
 if(OpenCL_FOUND OR NOT dnnl_uses_opencl)
   detport_find(libdnnl-dev dnnl)
+endif()
+if(dnnl_ROOT AND dnnl_FOUND)
+  # It may need a newer C++ library than the compiler's. The one in its prefix is then loaded, but the linker sees ours.
+  target_link_options(DNNL::dnnl INTERFACE LINKER:--allow-shlib-undefined)
 endif()
 detport_find(libhwy-dev hwy)
 
