@@ -51,7 +51,7 @@ HWY_INLINE void prefetch(const float* base, std::ptrdiff_t offset) {
   __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(kCache));
 }
 
-/// The operands are in the order in which x86 passes a NaN on.
+/// The operands are in the order in which AVX passes a NaN on. NEON and the baseline turn it into `low`.
 HWY_INLINE Vector clamp(Vector value, float low, float high) {
   return hn::Min(splat(high), hn::Max(splat(low), value));
 }

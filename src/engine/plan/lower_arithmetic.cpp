@@ -1,10 +1,9 @@
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 #include "engine/plan/lowering.h"
 #include "engine/plan/support.h"
 #include "kernels/statistics.h"
+#include "ops/normalization.h"
 
 namespace detport::engine {
 namespace {
@@ -57,16 +56,10 @@ bool lower_batch_normalization(PlanBuilder& plan, const Node& node) {
       node.integer("training_mode", 0) != 0) {
     return false;
   }
-  std::vector<float> scale = plan.constant(node, 1)->to_floats();
-  std::vector<float> shift = plan.constant(node, 2)->to_floats();
-  for (std::size_t c = 0; c < scale.size(); ++c) {
-    scale[c] /= std::sqrt(plan.constant(node, 4)->values<float>()[c] + node.real("epsilon", 1e-5F));
-    shift[c] -= scale[c] * plan.constant(node, 3)->values<float>()[c];
-  }
+  const auto [scale, shift] = ops::fold_statistics(
+      node, {*plan.constant(node, 1), *plan.constant(node, 2), *plan.constant(node, 3), *plan.constant(node, 4)});
   const View input = plan.view(node.inputs[0]);
-  const auto per_channel = [&](const std::vector<float>& values) {
-    return View::of(Tensor::of({input.shape[1], 1, 1}, values));
-  };
+  const auto per_channel = [&](const Tensor& values) { return View::of(values.reshaped({input.shape[1], 1, 1})); };
   const View scaled = add_combination(plan, Arithmetic::multiply, input, per_channel(scale), input.shape);
   plan.define(node.outputs[0], add_combination(plan, Arithmetic::add, scaled, per_channel(shift), input.shape));
   return true;
