@@ -3,6 +3,7 @@
 #include <random>
 
 #include "base/error.h"
+#include "graph/difference.h"
 #include "interpreter/interpreter.h"
 #include "targets/repair.h"
 
@@ -20,21 +21,10 @@ Tensor seeded_input(DataType type, const Shape& shape, std::mt19937& random) {
   return input.cast(type);
 }
 
-/// The largest difference, relative to the largest magnitude that is expected. Integers must be equal.
-double relative_error(const Tensor& expected, const Tensor& actual) {
-  const Tensor wide_expected = expected.cast(DataType::float64);
-  const Tensor wide_actual = actual.cast(DataType::float64);
-  const auto a = wide_expected.values<double>();
-  const auto b = wide_actual.values<double>();
-  double error = 0;
-  double magnitude = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    if (std::isfinite(a[i])) magnitude = std::max(magnitude, std::abs(a[i]));
-    if (a[i] == b[i] || (std::isnan(a[i]) && std::isnan(b[i]))) continue;
-    if (!is_floating(expected.type()) || !std::isfinite(a[i] - b[i])) return INFINITY;
-    error = std::max(error, std::abs(a[i] - b[i]));
-  }
-  return error == 0 ? 0 : error / magnitude;
+/// Integers must be equal. A NaN or an infinity is no fault where the original has the same.
+float relative_error(const Tensor& expected, const Tensor& actual) {
+  if (is_floating(expected.type())) return difference_between(expected, actual).relative();
+  return expected.cast(DataType::float64) == actual.cast(DataType::float64) ? 0 : INFINITY;
 }
 
 }  // namespace
@@ -60,24 +50,20 @@ Agreement compare_on_seeded_inputs(const Graph& original, const Graph& repaired,
     return {.difference = fmt::format("only the original runs: {}", error.what())};
   }
 
-  Agreement agreement;
   for (std::size_t index = 0; index < expected.size(); ++index) {
     const std::string& name = original.outputs[index].name;
     if (actual[index].shape() != expected[index].shape()) {
       return {.difference = fmt::format("the output '{}' has the shape {}, not {}", name,
                                         to_string(actual[index].shape()), to_string(expected[index].shape()))};
     }
-    const auto error = static_cast<float>(relative_error(expected[index], actual[index]));
+    const float error = relative_error(expected[index], actual[index]);
     // Half precision rounds after every node, and a repair may have added some.
     const bool half = element_size(expected[index].type()) == 2;
-    agreement.largest_error = std::max(agreement.largest_error, error);
     if (error > (half ? std::max(tolerance, 1e-2F) : tolerance)) {
-      agreement.difference = fmt::format("the output '{}' differs by {:.2g} of its largest value", name, error);
-      return agreement;
+      return {.difference = fmt::format("the output '{}' differs by {:.2g} of its largest value", name, error)};
     }
   }
-  agreement.agrees = true;
-  return agreement;
+  return {.agrees = true};
 }
 
 }  // namespace detport::targets

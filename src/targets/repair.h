@@ -22,8 +22,7 @@ Repaired repair(const GraphFile& file, const Target& target, const Ints& size = 
 
 struct Agreement {
   bool agrees = false;
-  std::string difference;   ///< Names the first output that differs, and says how.
-  float largest_error = 0;  ///< Relative to the largest magnitude in the original's output.
+  std::string difference;  ///< Names the first output that differs, and says how.
 };
 
 /// Runs two canonical graphs on the same seeded inputs, of the shapes that `repaired` declares, and compares their

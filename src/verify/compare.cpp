@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "graph/difference.h"
 #include "ops/ops.h"
 
 namespace detport::verify {
@@ -25,22 +26,14 @@ std::string compare_tensors(std::string_view what, const Tensor& source, const T
     return fmt::format("{} is {} {} in the source, but {} {} in the file", what, to_string(source.type()),
                        to_string(source.shape()), to_string(file.type()), to_string(file.shape()));
   }
-  const Tensor source_floats = source.cast(DataType::float32);
-  const Tensor file_floats = file.cast(DataType::float32);
-  const auto expected = source_floats.values<float>();
-  const auto actual = file_floats.values<float>();
-  float largest = 0;
-  float error = 0;
-  for (std::size_t index = 0; index < expected.size(); ++index) {
-    const float distance = std::abs(expected[index] - actual[index]);
-    if (!std::isfinite(distance)) {
-      return fmt::format("{} has {} in the source and {} in the file", what, expected[index], actual[index]);
-    }
-    largest = std::max(largest, std::abs(expected[index]));
-    error = std::max(error, distance);
+  const Difference difference = difference_between(source, file);
+  if (const auto index = difference.first_not_finite) {
+    return fmt::format("{} has {} in the source and {} in the file", what, source.to_floats()[*index],
+                       file.to_floats()[*index]);
   }
-  if (error <= tolerance * largest) return {};
-  return fmt::format("{} is off by up to {:.3g}, where its values reach {:.3g}", what, error, largest);
+  if (difference.relative() <= tolerance) return {};
+  return fmt::format("{} is off by up to {:.3g}, where its values reach {:.3g}", what, difference.largest,
+                     difference.magnitude);
 }
 
 std::string compare_rows(std::string_view what, std::span<const stages::Selected> source,
