@@ -29,8 +29,9 @@ std::string missing_operator_error(const Target& target, std::string_view op) {
           op);
     case Runtime::openvino:
       return target.release > 2021 ? "" : fmt::format("nGraph does not support the following ONNX operations: {}", op);
-    case Runtime::onnx_jl: return fmt::format("Couldn't load node for {}, tried the following backends: [:ONNX]", op);
-    case Runtime::opencv: return fmt::format(R"(Can't create layer of type "{}")", op);
+    case Runtime::onnx_jl:
+      return fmt::format("MethodError: no method matching load_node!([...] ::ONNX.OpConfig{{:ONNX, :{}}}, [...])", op);
+    case Runtime::opencv: return fmt::format(R"(Can't create layer [...] of type "{}")", op);
     case Runtime::onnx: break;
   }
   return "";
@@ -75,7 +76,7 @@ class Checker {
          fmt::format("write the file at opset {}", target_.opset)});
   }
 
-  /// TensorRT sorts the nodes itself.
+  /// TensorRT sorts the nodes itself. So does ONNX Runtime, but the standard and its checker forbid such a file.
   void check_order(const Graph& graph) {
     if (target_.runtime == Runtime::tensorrt) return;
     std::unordered_set<std::string> later;
@@ -127,13 +128,14 @@ class Checker {
   void check_nodes(const Graph& graph, int opset) {
     const Facts facts(graph, opset);
     for (const Rule& rule : rules_of(target_.runtime)) {
-      if (target_.release < rule.releases.first || target_.release >= rule.releases.mended) continue;
+      if (!rule.releases.include(target_)) continue;
       Names places;
       passes::for_each_node(graph, [&](const Node& node) {
         if (!node.domain.empty() || (!rule.operators.empty() && !is_among(node.op, rule.operators))) return;
         if (target_.supports(node.op) && rule.is_broken({node, facts, target_})) places.push_back(node.label());
       });
-      add({std::string(rule.cause), places, std::string(rule.runtime_error), std::string(rule.cure)});
+      const std::string_view error = rule.worded.include(target_) ? rule.runtime_error : "";
+      add({std::string(rule.cause), places, std::string(error), std::string(rule.cure)});
     }
   }
 

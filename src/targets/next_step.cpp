@@ -7,11 +7,15 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/error.h"
 #include "passes/canonical.h"
 #include "targets/facts.h"
 
 namespace detport::targets {
 namespace {
+
+/// Linux allows one argument 128 KiB, and the flag's name takes a little of that.
+constexpr std::size_t kMaxPinsBytes = (128 << 10) - 32;
 
 /// A JSON string is a Python string too.
 std::string python_quoted(std::string_view text) {
@@ -92,7 +96,9 @@ std::string shell_quoted(std::string_view word) {
   return quoted + "'";
 }
 
-std::string engine_path(std::string_view model_path) { return with_extension(model_path, ".plan"); }
+std::string engine_path(std::string_view model_path) {
+  return model_path.ends_with(".plan") ? fmt::format("{}.plan", model_path) : with_extension(model_path, ".plan");
+}
 
 std::string next_step(const Target& target, const WrittenFile& file) {
   switch (target.runtime) {
@@ -122,7 +128,12 @@ LayerPins layer_pins(const Target& target, const WrittenFile& file, const GraphF
       if (facts.constant(input) != nullptr && is_float32(input)) pin(input);  // A constant is a layer too.
     }
   }
-  return {pins_path(file), fmt::format("{}\n", fmt::join(pins, ","))};
+  std::string text = fmt::format("{}\n", fmt::join(pins, ","));
+  require(text.size() <= kMaxPinsBytes,
+          "{} layers must stay float32, which is more than trtexec's command line holds; lower --batch, or convert "
+          "with --precision fp32",
+          pins.size());
+  return {pins_path(file), std::move(text)};
 }
 
 }  // namespace detport::targets

@@ -21,7 +21,7 @@ struct WrittenFile {
 /// The lines that load the file in the target's runtime: a trtexec command, or a few lines of Python.
 std::string next_step(const Target& target, const WrittenFile& file);
 
-/// The engine that next_step() builds from that file.
+/// The engine that next_step() builds from that file. It is never the file itself.
 std::string engine_path(std::string_view model_path);
 
 /// The trtexec of TensorRT 8.5 and 8.6 pins layers only by their whole names, which are too many to print. For a file
@@ -31,7 +31,7 @@ struct LayerPins {
   std::string text;  ///< To be written there. Empty if no such file is needed.
 };
 
-/// `model` is the graph as it is written.
+/// `model` is the graph as it is written. Fails if the names are too many even for that.
 LayerPins layer_pins(const Target& target, const WrittenFile& file, const GraphFile& model);
 
 }  // namespace detport::targets

@@ -56,8 +56,18 @@ constexpr std::string_view kOnnxJl =
     "Flatten Gather Gemm GlobalAveragePool LeakyRelu MatMul Max MaxPool Min Mul Neg Pow Relu Shape Sigmoid Sin Slice "
     "Split Sub Tanh Transpose Unsqueeze Where";
 
-/// Source: the layers in modules/dnn/src/init.cpp of OpenCV 4.x. OpenCV 5 has the first five.
-constexpr std::string_view kNotInOpenCv = "If Loop NonMaxSuppression NonZero RoiAlign DeformConv Scan";
+/// Measured with 4.14: given a graph of any other operator, its importer cannot create the layer.
+constexpr std::string_view kOpenCv =
+    "Abs Acos Acosh Add ArgMax ArgMin Asin Asinh Atan Atanh Attention AveragePool BatchNormalization Cast Ceil Celu "
+    "Clip Concat Constant ConstantOfShape Conv ConvTranspose Cos Cosh CumSum DepthToSpace DequantizeLinear Div "
+    "Dropout DynamicQuantizeLinear Einsum Elu Equal Erf Exp Expand Flatten Floor GRU Gather GatherElements Gelu Gemm "
+    "GlobalAveragePool GlobalMaxPool Greater GreaterOrEqual GroupNormalization HardSigmoid HardSwish Identity "
+    "InstanceNormalization LRN LSTM LayerNormalization LeakyRelu Less LessOrEqual Log LogSoftmax MatMul Max MaxPool "
+    "MaxUnpool Mean Min Mish Mod Mul Neg Not PRelu Pad Pow QLinearConv QLinearMatMul QuantizeLinear RandomNormalLike "
+    "Range Reciprocal ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd "
+    "ReduceSum ReduceSumSquare Relu Reshape Resize Round Scatter ScatterElements ScatterND Selu Shape Shrink Sigmoid "
+    "Sign Sin Sinh Slice Softmax Softplus Softsign SpaceToDepth Split Sqrt Squeeze Sub Sum Swish Tan Tanh "
+    "ThresholdedRelu Tile TopK Transpose Unsqueeze Upsample Where";
 
 bool is_sequence_operator(std::string_view op) { return op.find("Sequence") != op.npos && op != "ReverseSequence"; }
 
@@ -80,7 +90,7 @@ bool Target::supports(std::string_view op) const {
           kTensorRt, [&](const Addition& added) { return added.release <= release && is_among(op, added.operators); });
     case Runtime::openvino: return release > 2021 || !(is_among(op, kNotInOpenVino2021) || is_sequence_operator(op));
     case Runtime::onnx_jl: return is_among(op, kOnnxJl);
-    case Runtime::opencv: return !is_among(op, kNotInOpenCv) && !is_sequence_operator(op);
+    case Runtime::opencv: return is_among(op, kOpenCv);
     case Runtime::onnx: break;
   }
   return true;

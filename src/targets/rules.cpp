@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "targets/tensorrt/rules.h"
+
 namespace detport::targets {
 namespace {
 
@@ -23,7 +25,7 @@ std::vector<Rule> onnx_runtime_rules() {
        "Clip Max Min",
        [](const Place& p) { return p.facts.opset() < 12 && p.is_integer(0); },
        "Min, Max and Clip take integers only from opset 12",
-       "This is an invalid model. Type Error: Type 'tensor(int32)' of input parameter of operator (Min) is invalid.",
+       "Type Error: Type 'tensor(int32)' of input parameter [...] of operator (Min) in node [...] is invalid.",
        "write the file at opset 12 or later"},
       {{},
        "Reshape",
@@ -63,7 +65,7 @@ std::vector<Rule> openvino_rules() {
        fills_scalar,
        "the Model Optimizer stops at a ConstantOfShape with an empty shape",
        "",
-       "fix the input's shape and fold the constants"},
+       kFold},
       {{.mended = 2022},
        "Resize",
        [](const Place& p) { return p.facts.opset() >= 11; },
@@ -79,8 +81,11 @@ std::vector<Rule> openvino_rules() {
   };
 }
 
-bool is_negative(const Tensor* values) {
-  return values != nullptr && std::ranges::any_of(values->to_ints(), [](auto value) { return value < 0; });
+/// It cuts the axes one place too early, which gives the same only where the extent in between is 1.
+bool flattens_elsewhere(const Place& p) {
+  const std::int64_t axis = p.node.integer("axis", 1);
+  const Shape* shape = p.shape(0);
+  return shape != nullptr && axis >= 1 && axis <= std::ssize(*shape) && (axis > 2 || (*shape)[axis - 1] != 1);
 }
 
 /// Whether reversing the axes before and after changes what the permutation does.
@@ -92,13 +97,15 @@ bool is_not_its_own_mirror(const Place& p) {
   return false;
 }
 
+bool is_no_matrix_or_stack(const Shape* shape) { return shape != nullptr && shape->size() != 2 && shape->size() != 3; }
+
 /// Source: src/load.jl and src/ops.jl of FluxML/ONNX.jl, March 2025.
 std::vector<Rule> onnx_jl_rules() {
   constexpr std::string_view kElsewhere = "run the model through another runtime";
   return {
       {{},
        "Gather Slice",
-       [](const Place& p) { return is_negative(p.constant(1)) || is_negative(p.constant(2)); },
+       [](const Place& p) { return holds_negative(p.constant(1)) || holds_negative(p.constant(2)); },
        "ONNX.jl does not take negative indices",
        "",
        "count from the front"},
@@ -109,16 +116,36 @@ std::vector<Rule> onnx_jl_rules() {
        "",
        kElsewhere},
       {{},
+       "Transpose",
+       [](const Place& p) { return !p.node.has("perm") && p.shape(0) != nullptr && p.shape(0)->size() != 2; },
+       "ONNX.jl's Transpose needs the permutation, unless there are two axes",
+       "",
+       "write the attribute"},
+      {{}, "Flatten", flattens_elsewhere, "ONNX.jl silently flattens from the axis before", "", kElsewhere},
+      {{},
+       "Elu",
+       [](const Place& p) { return p.node.real("alpha", 1) != 1; },
+       "ONNX.jl silently ignores the alpha of an Elu",
+       "",
+       kElsewhere},
+      {{},
+       "Shape",
+       [](const Place& p) { return p.node.has("start") || p.node.has("end"); },
+       "ONNX.jl silently ignores the start and end of a Shape",
+       "",
+       kFold},
+      {{},
        "MaxPool",
        [](const Place& p) { return p.node.integer("ceil_mode", 0) != 0; },
        "ONNX.jl silently ignores the ceil_mode of a MaxPool",
        "",
        "pad the input instead"},
+      {{}, "MaxPool", is_dilated, "ONNX.jl's MaxPool has no dilation", "", kElsewhere},
       {{},
        "MatMul",
-       [](const Place& p) { return p.shape(0) != nullptr && p.shape(0)->size() != 2 && p.shape(0)->size() != 3; },
+       [](const Place& p) { return is_no_matrix_or_stack(p.shape(0)) || is_no_matrix_or_stack(p.shape(1)); },
        "ONNX.jl's MatMul takes two or three axes",
-       "MatMul with arrays of 4 and 4 is not implemented yet",
+       "MatMul with arrays of [...] is not implemented yet",
        "merge the batch axes"},
       {{},
        "Split",
@@ -126,19 +153,35 @@ std::vector<Rule> onnx_jl_rules() {
        "ONNX.jl's Split needs the sizes",
        "Unhandled case where split is not provided",
        "give the sizes"},
+      {{},
+       "Split",
+       [](const Place& p) { return p.node.has_input(1) && p.facts.opset() < 13; },
+       "ONNX.jl's Split fails on sizes that are an attribute",
+       "",
+       "write the file at opset 13"},
   };
 }
 
-/// Source: pull request 23279 of opencv/opencv, which brought TopK.
+/// Sources: pull request 23279 of opencv/opencv, which brought TopK; runs of 4.14.
 std::vector<Rule> opencv_rules() {
   return {
+      {{}, "TopK", [](const Place& p) { return p.is_computed(1); }, "OpenCV's TopK takes only a constant k", "", kFold},
       {{},
-       "TopK",
-       [](const Place& p) { return p.is_computed(1); },
-       "OpenCV's TopK takes only a constant k",
-       "",
-       "fix the input's shape and fold the constants"},
+       "Shape",
+       [](const Place& p) { return p.shape(0) == nullptr; },
+       "OpenCV cannot take the Shape of a tensor whose size is open",
+       "DNN/ONNX(Shape): dynamic 'zero' shapes are not supported",
+       kFold},
   };
+}
+
+std::vector<Rule> tensorrt_rules() {
+  std::vector<Rule> rules;
+  for (const auto group :
+       {tensorrt::type_rules, tensorrt::shape_rules, tensorrt::operator_rules, tensorrt::silent_rules}) {
+    for (const Rule& rule : group()) rules.push_back(rule);
+  }
+  return rules;
 }
 
 }  // namespace
@@ -155,6 +198,14 @@ bool has_unsolvable_wildcard(const Place& p) {
 }
 
 bool fills_scalar(const Place& p) { return p.constant(0) != nullptr && p.constant(0)->size() == 0; }
+
+bool is_dilated(const Place& p) {
+  return std::ranges::any_of(p.node.integers("dilations", {}), [](auto gap) { return gap != 1; });
+}
+
+bool holds_negative(const Tensor* constant) {
+  return constant != nullptr && std::ranges::any_of(constant->to_ints(), [](auto value) { return value < 0; });
+}
 
 std::vector<Rule> rules_of(Runtime runtime) {
   switch (runtime) {

@@ -34,6 +34,8 @@ struct Place {
 struct Releases {
   int first = 0;
   int mended = INT_MAX;
+
+  bool include(const Target& target) const { return target.release >= first && target.release < mended; }
 };
 
 struct Rule {
@@ -43,14 +45,20 @@ struct Rule {
   std::string_view cause;
   std::string_view runtime_error;
   std::string_view cure;
+  Releases worded;  ///< Those whose error is `runtime_error`, where that is not all.
 };
 
+inline constexpr std::string_view kFold = "fix the input's shape and fold the constants";
+
 std::vector<Rule> rules_of(Runtime runtime);
-std::vector<Rule> tensorrt_rules();
 
 /// A Reshape to a -1 beside an extent that depends on the data. When that extent is 0, the -1 has no solution.
 bool has_unsolvable_wildcard(const Place& place);
 /// A ConstantOfShape with an empty shape, which gives a scalar.
 bool fills_scalar(const Place& place);
+/// A pool whose taps are not neighbours.
+bool is_dilated(const Place& place);
+/// Whether there is a constant, and an integer in it is negative.
+bool holds_negative(const Tensor* constant);
 
 }  // namespace detport::targets

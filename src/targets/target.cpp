@@ -13,7 +13,7 @@ namespace detport::targets {
 namespace {
 
 /// Sources: ITopKLayer and INMSLayer in NvInfer.h, 7.2 to 11.1; docs/operators.md of onnx-tensorrt.
-Target tensorrt(std::string name, int release) {
+Target tensorrt_release(std::string name, int release) {
   const bool native = release >= 805;
   return {
       .name = std::move(name),
@@ -34,7 +34,7 @@ Target tensorrt(std::string name, int release) {
 
 /// Measured with 1.7: NonMaxSuppression does not build, and RoiAlign cannot be built without a GPU.
 Target tensorrt_rtx() {
-  Target target = tensorrt("tensorrt-rtx", 702);
+  Target target = tensorrt_release("tensorrt-rtx", 702);
   target.title = "TensorRT-RTX";
   target.release = 1100;
   target.judgement = Judgement::built;
@@ -44,7 +44,7 @@ Target tensorrt_rtx() {
 
 /// Sources: the READMEs of NVIDIA/TensorRT, and users' reports for the releases that those do not name.
 Target jetpack(std::string_view version, int release) {
-  Target target = tensorrt(fmt::format("jetpack-{}", version), release);
+  Target target = tensorrt_release(fmt::format("jetpack-{}", version), release);
   target.title = fmt::format("JetPack {} ({})", version, target.title);
   target.builder = "/usr/src/tensorrt/bin/trtexec";
   return target;
@@ -57,14 +57,14 @@ std::vector<Target> make_targets() {
        .judgement = Judgement::run,
        .native_nms = true,
        .native_roi_align = true},
-      tensorrt("tensorrt-7.2", 702),
-      tensorrt("tensorrt-8.0", 800),
-      tensorrt("tensorrt-8.2", 802),
-      tensorrt("tensorrt-8.4", 804),
-      tensorrt("tensorrt-8.5", 805),
-      tensorrt("tensorrt-8.6", 806),
-      tensorrt("tensorrt-10", 1000),
-      tensorrt("tensorrt-11", 1100),
+      tensorrt_release("tensorrt-7.2", 702),
+      tensorrt_release("tensorrt-8.0", 800),
+      tensorrt_release("tensorrt-8.2", 802),
+      tensorrt_release("tensorrt-8.4", 804),
+      tensorrt_release("tensorrt-8.5", 805),
+      tensorrt_release("tensorrt-8.6", 806),
+      tensorrt_release("tensorrt-10", 1000),
+      tensorrt_release("tensorrt-11", 1100),
       tensorrt_rtx(),
       jetpack("4.4", 701),
       jetpack("4.5", 701),

@@ -1,4 +1,5 @@
-// Source: protobuf/model_config.proto of triton-inference-server/common, and the server's model_repository.md.
+// Sources, in triton-inference-server: protobuf/model_config.proto, the checks of model_config_utils.cc,
+// model_repository.md, and the README of openvino_backend.
 #include "targets/triton.h"
 
 #include <fmt/format.h>
@@ -42,11 +43,11 @@ std::string text_literal(std::string_view text) {
 
 std::string port_entry(std::string_view side, const Port& port) {
   if (!port.shape) fail("Triton needs the shape of '{}'", port.name);
-  // Triton has no tensor without axes, but reshapes one.
-  const std::string dims = port.shape->empty() ? "dims: [1]\n  reshape { shape: [] }"
-                                               : fmt::format("dims: [{}]", fmt::join(*port.shape, ", "));
-  return fmt::format("{} {{\n  name: {}\n  data_type: {}\n  {}\n}}\n", side, text_literal(port.name),
-                     triton_type(port.type), dims);
+  require(!port.shape->empty() && std::ranges::count(*port.shape, 0) == 0,
+          "Triton's config cannot describe the {} '{}', which is a scalar or empty; leave out --triton", side,
+          port.name);
+  return fmt::format("{} {{\n  name: {}\n  data_type: {}\n  dims: [{}]\n}}\n", side, text_literal(port.name),
+                     triton_type(port.type), fmt::join(*port.shape, ", "));
 }
 
 std::string folder_name(std::string name) {
@@ -72,6 +73,10 @@ TritonModel triton_model(const std::string& name, const Target& target, const st
   config += "max_batch_size: 0  # The file's batch is fixed, so the dims below include it.\n";
   for (const Port& input : inputs) config += port_entry("input", input);
   for (const Port& output : outputs) config += port_entry("output", output);
+  // The backend of that year can be told to keep to float32. Later ones ignore this, and have no such setting.
+  if (target.format == FileFormat::openvino_ir10) {
+    config += "parameters {\n  key: \"ENFORCE_BF16\"\n  value { string_value: \"NO\" }\n}\n";
+  }
   return {folder + "/config.pbtxt", config, folder + (openvino ? "/1/model.xml" : "/1/model.onnx")};
 }
 

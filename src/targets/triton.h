@@ -17,7 +17,7 @@ struct TritonModel {
   std::string model_path;
 };
 
-/// The name is made safe for a folder and a URL. Every port needs its shape.
+/// The name is made safe for a folder and a URL. Every port needs a shape, of one axis or more and not empty.
 TritonModel triton_model(const std::string& name, const Target& target, const std::vector<Port>& inputs,
                          const std::vector<Port>& outputs);
 

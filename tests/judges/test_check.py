@@ -4,6 +4,7 @@ import json
 import pathlib
 import re
 import runpy
+import subprocess
 
 import numpy as np
 import onnx
@@ -22,7 +23,7 @@ REPORTED = {
     ("tv-mask-one-class", "tensorrt-8.6"): ["ConstantOfShape", "/roi_heads/Reshape", "/roi_heads/box_roi_pool/If"],
     ("tv-mask-opset11", "openvino-2021"): ["no Min", "ONNX operations: If", "RoiAlign"],
     ("tf-faster-opset13", "tensorrt-7.2"): ["UINT8 (2)", "Attribute not found: axes", "op: NonMaxSuppression"],
-    ("tv-faster-batch-axis", "onnx.jl"): ["Couldn't load node for Squeeze", "NonMaxSuppression", "Reshape"],
+    ("tv-faster-batch-axis", "onnx.jl"): ["OpConfig{:ONNX, :Squeeze}", "NonMaxSuppression", "Reshape"],
 }
 
 
@@ -95,6 +96,32 @@ def test_the_triton_config_parses_and_fits_the_file(converted):
     assert [(port.name, list(port.dims)) for port in (*config.input, *config.output)] == [
         (port.name, port.shape) for port in (*session.get_inputs(), *session.get_outputs())
     ]
+
+
+def test_names_stay_text_in_a_triton_config(detport, tmp_path):
+    name = 'x" }\nbackend: "python" # \\ é'
+    ports = [[onnx.helper.make_tensor_value_info(port, onnx.TensorProto.FLOAT, [2])] for port in (name, "y")]
+    graph = onnx.helper.make_graph([onnx.helper.make_node("Relu", [name], ["y"])], "graph", *ports)
+    opsets = [onnx.helper.make_opsetid("", 13)]
+    onnx.save(onnx.helper.make_model(graph, opset_imports=opsets, ir_version=7), tmp_path / "relu.onnx")
+    detport("convert", "relu.onnx", "--target", "openvino-2021", "-o", 'a"b.xml', "--triton", "models", cwd=tmp_path)
+    config = text_format.Parse((tmp_path / "models/a_b/config.pbtxt").read_text(), model_config_pb2.ModelConfig())
+    assert (config.name, config.backend, config.input[0].name) == ("a_b", "openvino", name)
+    assert config.parameters["ENFORCE_BF16"].string_value == "NO"
+
+
+def test_names_stay_text_in_the_printed_command(detport, example, tmp_path):
+    """A shell runs the line, with a function that lists its arguments in trtexec's place."""
+    stem = 'it\'s "$(echo a)" `echo b`; *'
+    (tmp_path / "labels.txt").write_text("$(echo c)\nd,'e\nf\"g\n")
+    words = ["--target", "tensorrt-8.5", "--size", "360x480", "--precision", "fp16", "--labels", "labels.txt"]
+    printed = detport("convert", example / "model.onnx", *words, "-o", f"{stem}.onnx", "--no-verify", cwd=tmp_path)
+    script = "trtexec() { printf '%s\\n' \"$@\"; }\n" + printed.stdout.splitlines()[-1]
+    given = subprocess.run(["sh", "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    flags = dict(word.partition("=")[::2] for word in given.splitlines())
+    assert (flags["--onnx"], flags["--saveEngine"]) == (f"{stem}.onnx", f"{stem}.plan")
+    assert flags["--layerPrecisions"] == (tmp_path / f"{stem}.onnx.pins").read_text().strip()
+    assert "echo" not in flags["--layerPrecisions"]
 
 
 def test_the_manuals_program_gives_detports_masks(detport, example, converted, tmp_path, monkeypatch, capsys):

@@ -76,6 +76,36 @@ TEST(Check, AppliesEachRuleOnlyToItsReleases) {
       {"p = int64[8] {0, 1, 0, 0, 0, 0, 0, 0}  y = Pad(x, p)", 11, "tensorrt-7.2", "tensorrt-8.0", "two axes"},
       {"s = float32[4] {1, 1, 2, 2}  y = Resize(x, \"\", s)", 11, "tensorrt-7.2", "tensorrt-8.0", "Resize lacks"},
       {"y = Shape(x) <start=1>", 15, "tensorrt-8.6", "tensorrt-10", "start and end"},
+      {"m = ReduceMax(x) <keepdims=0>  y = Clip(x, m)", 11, "tensorrt-7.2", "tensorrt-8.0", "constant bounds"},
+      {"s = float32[4] {1, 1, 2, 2}  t = Abs(s)  y = Resize(x, \"\", t)", 11, "tensorrt-8.2", "tensorrt-8.4", "scales"},
+      {"s = int64[4] {1, 3, 99, 99}  y = Resize(x, \"\", \"\", s) <nearest_mode=\"floor\", "
+       "coordinate_transformation_mode=\"asymmetric\">",
+       11, "jetpack-4.5", "tensorrt-7.2", "Resize lacks"},
+      {"s = float32[4] {1, 1, 2, 2}  y = Resize(x, \"\", s) <coordinate_transformation_mode=\"half_pixel_symmetric\">",
+       19, "tensorrt-11", "onnx", "symmetrically"},
+      {"r = int64[4] {1, 1, 1, 2}  b = Less(x, x)  y = Tile(b, r)", 11, "tensorrt-8.0", "tensorrt-8.2", "move BOOL"},
+      {"b = Less(x, x)  y = Where(b, b, b)", 11, "tensorrt-8.4", "tensorrt-8.5", "move BOOL"},
+      {"b = Less(x, x)  y = Cast(b) <to=2>", 11, "tensorrt-11", "onnx", "only to and from floats"},
+      {"s = Shape(x)  y = Neg(s)", 11, "tensorrt-7.2", "tensorrt-8.0", "only for floats"},
+      {"s = Shape(x)  y = Pow(s, s)", 13, "jetpack-6.2", "jetpack-7.0", "only for floats"},
+      {"p = int64[8] {0, 0, 1, 0, 0, 0, 0, 0}  m = ReduceMax(x) <keepdims=0>  y = Pad(x, p, m)", 11, "tensorrt-8.0",
+       "tensorrt-8.2", "value of a Pad"},
+      {"s = int64[2] {1, 2}  t = Abs(s)  y, z = Split(x, t) <axis=1>", 13, "tensorrt-8.0", "tensorrt-8.2",
+       "sizes of a Split"},
+      {"i = int64[1] {0}  j = int64[1] {1}  a = Abs(j)  y = Slice(x, i, j, a)", 13, "tensorrt-10", "jetpack-6.1",
+       "dynamic axes"},
+      {"j = int64[1] {1}  a = Abs(j)  y = ReduceSum(x, a)", 13, "tensorrt-11", "onnx", "axes of a reduction"},
+      {"y = MaxPool(x) <kernel_shape=[2, 2], dilations=[2, 2]>", 11, "tensorrt-11", "onnx", "no dilation"},
+      {"w = float32[1,1] {2}  a = Flatten(x) <axis=4>  y = Gemm(a, w)", 11, "tensorrt-7.2", "tensorrt-8.0", "bias"},
+      {"i = int64[1,1] {0}  y = ScatterND(x, i, x) <reduction=\"add\">", 16, "tensorrt-10", "onnx", "no reduction"},
+      {"b = float32[1,1,4] {0, 0, 1, 1}  s = float32[1,1,1] {-1}  y = NonMaxSuppression(b, s)", 11, "tensorrt-8.5",
+       "onnx", "scores of 0 or less"},
+      {"b = Less(x, x)  y = And(b, b)", 11, "opencv", "onnx", R"(Can't create layer [...] of type "And")"},
+      {"y = Exp(x)", 11, "onnx.jl", "opencv", "no method matching load_node!([...] ::ONNX.OpConfig{:ONNX, :Exp}"},
+      {"y = Flatten(x) <axis=2>", 11, "onnx.jl", "opencv", "flattens"},
+      {"y = Elu(x) <alpha=0.5>", 11, "onnx.jl", "opencv", "alpha"},
+      {"y = Transpose(x)", 11, "onnx.jl", "opencv", "needs the permutation"},
+      {"y, z = Split(x) <axis=1, split=[1, 2]>", 11, "onnx.jl", "opencv", "an attribute"},
       {"y = Min(x, x)", 11, "openvino-2021", "openvino", "no Min"},
       {"y = Neg(a)  a = Neg(x)", 11, "onnx", "tensorrt-10", "topologically"},
       {"y = Gelu@com.microsoft(x)", 11, "openvino", "onnx", "not ONNX's own"},
@@ -89,6 +119,18 @@ TEST(Check, AppliesEachRuleOnlyToItsReleases) {
     EXPECT_THAT(obstacles_in(on_picture(c.statements, c.opset), c.refuses), HasSubstr(c.cause));
     EXPECT_EQ(obstacles_in(on_picture(c.statements, c.opset), c.accepts), "");
   }
+}
+
+TEST(Check, QuotesAnErrorOnlyForTheReleasesThatWordItSo) {
+  const GraphFile bytes = on_picture("b = Cast(x) <to=2>  y = Cast(b) <to=1>");
+  EXPECT_THAT(obstacles_in(bytes, "tensorrt-8.5"), testing::EndsWith("output of the graph: \n"));
+  EXPECT_THAT(obstacles_in(bytes, "tensorrt-8.6"), HasSubstr("UINT8 types for intermediate tensors"));
+}
+
+TEST(Check, FindsTheShapeOfAnOpenInputForOpenCv) {
+  const GraphFile file = {parse_graph("(x: float32[3,?,?]) -> (y: int64) { y = Shape(x) }"), 11};
+  EXPECT_THAT(obstacles_in(file, "opencv"), HasSubstr("dynamic 'zero' shapes"));
+  EXPECT_EQ(obstacles_in(file, "opencv", {20, 30}), "");
 }
 
 TEST(Check, HoldsAnIrOnlyToItsVersion) {
@@ -148,6 +190,24 @@ TEST(Repair, ComparisonNamesTheOutputThatDiffers) {
   EXPECT_THAT(agreement.difference, HasSubstr("the output 'y' differs"));
 }
 
+TEST(Repair, ComparisonTakesTheSameNaNButNoOtherAndNoOtherInteger) {
+  const auto agree = [](const std::string& original, const std::string& repaired) {
+    const auto giving = [](const std::string& y) { return on_picture("c = " + y + "  y = Identity(c)").graph; };
+    return compare_on_seeded_inputs(giving(original), giving(repaired)).agrees;
+  };
+  EXPECT_TRUE(agree("float32[3] {nan, inf, 1}", "float32[3] {nan, inf, 1.00001}"));
+  EXPECT_FALSE(agree("float32[2] {inf, 1}", "float32[2] {inf, 1.1}"));
+  EXPECT_FALSE(agree("float32[2] {nan, 1}", "float32[2] {0, 1}"));
+  EXPECT_FALSE(agree("float32[2] {0, 1}", "float32[2] {nan, 1}"));
+  EXPECT_TRUE(agree("int64[1] {100000001}", "int32[1] {100000001}"));
+  EXPECT_FALSE(agree("int64[1] {100000001}", "int32[1] {100000000}"));
+}
+
+TEST(NextStep, NeverBuildsTheEngineOverTheFile) {
+  EXPECT_EQ(engine_path("a.b/model"), "a.b/model.plan");
+  EXPECT_EQ(engine_path("model.plan"), "model.plan.plan");
+}
+
 TEST(NextStep, SuitsTheReleaseAndQuotesNames) {
   const WrittenFile half = {"m.onnx", true, "glue/"};
   EXPECT_EQ(next_step(find_target("tensorrt-7.2"), {"it's $x.onnx"}),
@@ -165,12 +225,30 @@ TEST(NextStep, PinsTheFloatLayersOfTheScope) {
   for (Node& node : file.graph.nodes) node.name = node.op == "ArgMax" ? "glue/y" : node.outputs[0];
   EXPECT_EQ(layer_pins(find_target("tensorrt-8.5"), {"m.onnx", true, "glue/"}, file).text, "glue/a:fp32,k:fp32\n");
   EXPECT_EQ(layer_pins(find_target("tensorrt-10"), {"m.onnx", true, "glue/"}, file).text, "");
+  file.graph.nodes[1].name += std::string(128 << 10, 'a');
+  EXPECT_REFUSED(layer_pins(find_target("tensorrt-8.5"), {"m.onnx", true, "glue/"}, file), "lower --batch");
 }
 
 TEST(Triton, KeepsNamesAsText) {
   const TritonModel model = triton_model("../a b", find_target("onnx"), {{"x\"\n", DataType::uint8, Shape{1, -1}}}, {});
   EXPECT_EQ(model.model_path, "___a_b/1/model.onnx");
   EXPECT_THAT(model.config, HasSubstr("input {\n  name: \"x\\042\\012\"\n  data_type: TYPE_UINT8\n  dims: [1, -1]\n}"));
+}
+
+TEST(Triton, RefusesWhatItsServerWouldNotLoad) {
+  for (const Shape& shape : {Shape{}, Shape{1, 0}}) {
+    EXPECT_REFUSED(triton_model("m", find_target("onnx"), {}, {{"y", DataType::float32, shape}}), "scalar or empty");
+  }
+}
+
+TEST(Triton, KeepsTheOldOpenVinoBackendFromBfloat16) {
+  EXPECT_THAT(triton_model("m", find_target("openvino-2021"), {}, {}).config, HasSubstr("ENFORCE_BF16"));
+}
+
+TEST(Trtexec, KeepsPathsAsTextOrRefusesThem) {
+  EXPECT_THAT(trtexec_run_command("$(a).plan", "images", "b; c", "`d`"),
+              testing::StartsWith("trtexec --loadEngine='$(a).plan' --loadInputs='images:b; c' --exportOutput='`d`'"));
+  EXPECT_REFUSED(trtexec_run_command("m.plan", "images", "a,b:c", "o.json"), "comma");
 }
 
 TEST(Trtexec, WritesRawInputAndReadsExportedOutput) {
