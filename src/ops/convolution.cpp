@@ -15,7 +15,8 @@ Types infer_convolution(const Call& call) {
   const Shape& w = call.shape(1, call.rank(0));
   const Window window = resolve_window(call.node, x, w);
   const std::int64_t groups = call.node.integer("group", 1);
-  require(groups > 0 && w[0] > 0 && w[0] % groups == 0, "the weights do not make {} groups", groups);
+  require(element_count(w) > 0, "the weights are empty");
+  require(groups > 0 && w[0] % groups == 0, "the weights do not make {} groups", groups);
   const bool transposed = call.node.op == "ConvTranspose";
   const std::int64_t taken = transposed ? w[0] : w[1] * groups;
   const std::int64_t given = transposed ? w[1] * groups : w[0];

@@ -41,9 +41,15 @@ Ints candidates_of(std::span<const float> scores, std::optional<float> threshold
   return order;
 }
 
+Types infer_non_max_suppression(const Call& call) {
+  const Shape& scores = call.shape(1, 3);
+  require(call.shape(0) == Shape{scores[0], scores[2], 4}, "the boxes do not fit the scores");
+  call.require_single_from(2);
+  return {};
+}
+
 Tensors run_non_max_suppression(const Call& call, const Shape&) {
-  const Shape& shape = call.shape(1, 3);
-  require(call.shape(0) == Shape{shape[0], shape[2], 4}, "the boxes do not fit the scores");
+  const Shape& shape = call.shape(1);
   const Tensor boxes = call.floats(0);
   const Tensor scores = call.floats(1);
   const std::int64_t limit = call.has(2) ? call.single(2).to_ints()[0] : 0;
@@ -74,6 +80,7 @@ Types infer_roi_align(const Call& call) {
   const std::int64_t count = call.shape(2, 1)[0];
   require(call.shape(1) == Shape{count, 4}, "it takes four numbers and one batch index for each box");
   require(x[2] > 0 && x[3] > 0, "the feature map is empty");
+  require(call.node.integer("sampling_ratio", 0) >= 0, "'sampling_ratio' is negative");
   return result(call.type(0),
                 {count, x[1], call.node.integer("output_height", 1), call.node.integer("output_width", 1)});
 }
@@ -187,7 +194,7 @@ Tensors run_roi_align(const Call& call, const Shape& shape) {
 
 Operators detection_operators() {
   return {
-      {"NonMaxSuppression", nullptr, run_non_max_suppression},
+      {"NonMaxSuppression", infer_non_max_suppression, run_non_max_suppression},
       {"RoiAlign", infer_roi_align, run_roi_align},
   };
 }

@@ -31,9 +31,7 @@ Tensor fill_value(const Node& node) {
   return node.has("value") ? node.tensor("value").reshaped({}) : Tensor::scalar(0.0F);
 }
 
-Types infer_constant_of_shape(const Call& call) {
-  return result(fill_value(call.node).type(), call.tensor(0).to_ints());
-}
+Types infer_constant_of_shape(const Call& call) { return result(fill_value(call.node).type(), call.per_axis(0)); }
 
 Tensors run_constant_of_shape(const Call& call, const Shape& shape) { return {filled(shape, fill_value(call.node))}; }
 

@@ -80,8 +80,9 @@ Tensors run_grid_sample(const Call& call, const Shape& shape) {
         for (std::size_t j = 0; j < columns.weights.size(); ++j) {
           const float weight = rows.weights[i] * columns.weights[j];
           const float* in = x + rows.positions[i] * width + columns.positions[j];
-          for (std::int64_t channel = 0; channel < shape[1]; ++channel)
+          for (std::int64_t channel = 0; channel < shape[1]; ++channel) {
             y[channel * points] += weight * in[channel * plane];
+          }
         }
       }
     }

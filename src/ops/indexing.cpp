@@ -186,20 +186,22 @@ Tensors run_scatter_nd(const Call& call, const Shape& shape) {
 }
 
 /// The positions, in row-major order, of the elements that are not zero.
-Ints nonzero_positions(const Tensor& tensor) {
+Tensor nonzero_positions(const Tensor& tensor) {
   const Tensor flags = tensor.cast(DataType::boolean);
   const auto set = flags.values<bool>();
-  Ints positions;
+  Tensor positions(DataType::int64, {std::ranges::count(set, true)});
+  auto next = positions.mutable_values<std::int64_t>().begin();
   for (std::int64_t i = 0; i < flags.size(); ++i) {
-    if (set[i]) positions.push_back(i);
+    if (set[i]) *next++ = i;
   }
   return positions;
 }
 
 Tensors run_nonzero(const Call& call, const Shape&) {
-  const Shape shape = call.rank(0) == 0 ? Shape{1} : call.shape(0);
+  const Shape shape = call.rank(0) == 0 ? Shape{1} : call.shape(0);  // As in ONNX Runtime.
   const Ints strides = strides_of(shape);
-  const Ints positions = nonzero_positions(call.tensor(0));
+  const Tensor table = nonzero_positions(call.tensor(0));
+  const Positions positions = table.values<std::int64_t>();
   Tensor coordinates(DataType::int64, {std::ssize(shape), std::ssize(positions)});
   std::int64_t* out = coordinates.mutable_values<std::int64_t>().data();
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
@@ -210,19 +212,18 @@ Tensors run_nonzero(const Call& call, const Shape&) {
 
 Tensors run_compress(const Call& call, const Shape&) {
   const Tensor data = call.node.has("axis") ? call.tensor(0) : call.tensor(0).reshaped({call.tensor(0).size()});
-  return {compute("Gather", {data, Tensor::vector(nonzero_positions(call.tensor(1)))},
-                  {{"axis", call.node.integer("axis", 0)}})};
+  return {compute("Gather", {data, nonzero_positions(call.tensor(1))}, {{"axis", call.node.integer("axis", 0)}})};
 }
 
 }  // namespace
 
 Operators indexing_operators() {
   return {
-      {"Compress", nullptr, run_compress},
+      {"Compress", known_by_running, run_compress},
       {"Gather", infer_gather, run_gather},
       {"GatherElements", infer_gather_elements, run_gather_elements},
       {"GatherND", infer_gather_nd, run_gather_nd},
-      {"NonZero", nullptr, run_nonzero},
+      {"NonZero", known_by_running, run_nonzero},
       {"ScatterElements", infer_scatter<infer_gather_elements>, run_scatter_elements},
       {"ScatterND", infer_scatter<infer_gather_nd>, run_scatter_nd},
   };

@@ -26,9 +26,9 @@ Tensors run_view(const Call& call, const Shape& shape) {
 }
 
 View transposed(const Call& call) {
-  Ints order = axes_or_all(call.node.integers("perm", {}), call.rank(0));
-  require(std::ssize(order) == call.rank(0), "'perm' does not name every axis");
-  if (!call.node.has("perm")) std::ranges::reverse(order);
+  const Ints axes = axes_or_all({}, call.rank(0));
+  const Ints order = call.node.integers("perm", {axes.rbegin(), axes.rend()});
+  require(std::ranges::is_permutation(order, axes), "'perm' does not name every axis once, counting from 0");
   const Ints strides = strides_of(call.shape(0));
   View view;
   for (const std::int64_t axis : order) {
@@ -39,15 +39,16 @@ View transposed(const Call& call) {
 }
 
 View expanded(const Call& call) {
-  const Shape shape = broadcast(call.shape(0), call.tensor(1).to_ints());
+  const Shape shape = broadcast(call.shape(0), call.per_axis(1));
   return {shape, {0, broadcast_strides(call.shape(0), shape)}};
 }
 
 View sliced(const Call& call) {
-  const Ints starts = call.tensor(1).to_ints();
-  const Ints ends = call.tensor(2).to_ints();
-  const Ints axes = part(axes_or_all(call.ints(3), call.rank(0)), 0, starts.size());
-  const Ints steps = call.has(4) ? call.ints(4) : Ints(starts.size(), 1);
+  const Ints starts = call.per_axis(1);
+  const Ints ends = call.per_axis(2);
+  const Ints named = call.axes(3);
+  const Ints axes = part(axes_or_all(named, call.rank(0)), 0, named.empty() ? starts.size() : kToEnd);
+  const Ints steps = call.has(4) ? call.per_axis(4) : Ints(starts.size(), 1);
   require(ends.size() == starts.size() && axes.size() == starts.size() && steps.size() == starts.size(),
           "starts, ends, axes and steps differ in length");
   View view{call.shape(0), {0, strides_of(call.shape(0))}};
@@ -67,7 +68,7 @@ View sliced(const Call& call) {
 }
 
 Types infer_tile(const Call& call) {
-  const Ints repeats = call.tensor(1).to_ints();
+  const Ints repeats = call.per_axis(1);
   Shape shape = call.shape(0);
   require(repeats.size() == shape.size(), "it takes one count for each axis");
   for (std::size_t axis = 0; axis < shape.size(); ++axis) shape[axis] = element_count({shape[axis], repeats[axis]});
@@ -118,8 +119,9 @@ Tensors run_concat(const Call& call, const Shape& shape) {
 Types infer_split(const Call& call) {
   const std::int64_t axis = call.axis(0);
   const std::int64_t parts = std::ssize(call.node.outputs);
-  const Ints sizes = call.ints(1);
-  require(parts > 0 && (sizes.empty() || std::ssize(sizes) == parts), "it takes one size for each output");
+  const std::int64_t given = call.has(1) ? element_count(call.shape(1)) : 0;
+  require(parts > 0 && (given == 0 || given == parts), "it takes one size for each output");
+  const Ints sizes = given == 0 ? Ints{} : call.ints(1);
   Shape shape = call.shape(0);
   const std::int64_t even = divide_up(shape[axis], parts);
   std::int64_t left = shape[axis];
@@ -147,8 +149,8 @@ Tensors run_split(const Call& call, const Shape&) {
 
 /// The amounts before every axis, then those after every axis.
 Ints pad_amounts(const Call& call) {
-  const Ints given = call.tensor(1).to_ints();
-  const Ints axes = axes_or_all(call.ints(3), call.rank(0));
+  const Ints given = call.per_axis(1);
+  const Ints axes = axes_or_all(call.axes(3), call.rank(0));
   require(given.size() == 2 * axes.size(), "it takes two amounts for each axis");
   Ints pads(2 * call.rank(0), 0);
   for (std::size_t i = 0; i < given.size(); ++i) {
@@ -197,13 +199,17 @@ Tensors run_pad(const Call& call, const Shape& shape) {
   if (std::ranges::count(pads, 0) == std::ssize(pads)) return {call.tensor(0)};
   if (mode == "constant") return {pad_with_constant(call, shape, pads)};
   Tensor padded = call.tensor(0);
-  require(padded.size() != 0, "an empty tensor can only be padded with a constant");
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (pads[axis] == 0 && shape[axis] == padded.dim(axis)) continue;
+    // A negative amount cuts first, and the padding repeats only what is kept.
+    const std::int64_t cut = std::max<std::int64_t>(-pads[axis], 0);
+    const std::int64_t kept = padded.dim(axis) - cut + std::min<std::int64_t>(pads[axis + shape.size()], 0);
+    require(kept > 0, "an empty tensor can only be padded with a constant");
     Tensor table(DataType::int64, {shape[axis]});
     const auto positions = table.mutable_values<std::int64_t>();
-    for (std::int64_t i = 0; i < shape[axis]; ++i)
-      positions[i] = position_inside(i - pads[axis], padded.dim(axis), mode);
+    for (std::int64_t i = 0; i < shape[axis]; ++i) {
+      positions[i] = cut + position_inside(i - pads[axis] - cut, kept, mode);
+    }
     padded = take(padded, axis, positions);
   }
   return {padded};
@@ -227,10 +233,12 @@ Tensors run_block_shuffle(const Call& call, const Shape& y) {
   const auto shuffle = [&](const Shape& split, const Ints& order) -> Tensors {
     return {compute("Transpose", {call.tensor(0).reshaped(split)}, {{"perm", order}})};
   };
-  if (call.node.op == "SpaceToDepth") return shuffle({x[0], x[1], y[2], side, y[3], side}, {0, 3, 5, 1, 2, 4});
-  if (one_of(call.node, "mode", {"DCR", "CRD"}) == "DCR") {
-    return shuffle({x[0], side, side, y[1], x[2], x[3]}, {0, 3, 4, 1, 5, 2});
+  const bool blocks_first = one_of(call.node, "mode", {"DCR", "CRD"}) == "DCR";
+  if (call.node.op == "SpaceToDepth") {
+    return shuffle({x[0], x[1], y[2], side, y[3], side},
+                   blocks_first ? Ints{0, 3, 5, 1, 2, 4} : Ints{0, 1, 3, 5, 2, 4});
   }
+  if (blocks_first) return shuffle({x[0], side, side, y[1], x[2], x[3]}, {0, 3, 4, 1, 5, 2});
   return shuffle({x[0], y[1], side, side, x[2], x[3]}, {0, 1, 4, 2, 5, 3});
 }
 

@@ -94,9 +94,16 @@ Tensor along_channels(const Call& call, std::size_t index) {
   return call.floats(index).reshaped(joined(call.shape(index), Shape(call.rank(0) - 2, 1)));
 }
 
+Types infer_group_normalization(const Call& call) {
+  Types types = infer_per_channel(call);
+  const std::int64_t channels = call.shape(0)[1];
+  const std::int64_t groups = call.node.integer("num_groups");
+  require(groups > 0 && channels % groups == 0, "{} channels do not make {} groups", channels, groups);
+  return types;
+}
+
 Tensors run_group_normalization(const Call& call, const Shape& shape) {
   const std::int64_t groups = call.node.op == "GroupNormalization" ? call.node.integer("num_groups") : shape[1];
-  require(groups > 0 && shape[1] % groups == 0, "{} channels do not make {} groups", shape[1], groups);
   const Tensor scaled = compute("Mul", {standardize(call, shape[0] * groups).front(), along_channels(call, 1)});
   return {compute("Add", {scaled, along_channels(call, 2)})};
 }
@@ -119,7 +126,7 @@ ScaleAndShift fold_statistics(const Node& node, const Tensors& parameters) {
 Operators normalization_operators() {
   return {
       {"BatchNormalization", infer_per_channel, run_batch_normalization},
-      {"GroupNormalization", infer_per_channel, run_group_normalization},
+      {"GroupNormalization", infer_group_normalization, run_group_normalization},
       {"InstanceNormalization", infer_per_channel, run_group_normalization},
       {"LayerNormalization", infer_layer_normalization, run_layer_normalization},
       {"LogSoftmax", infer_softmax, run_softmax},

@@ -21,14 +21,27 @@ const Tensor& Call::tensor(std::size_t index) const {
   return *value;
 }
 
+Ints Call::per_axis(std::size_t index) const {
+  require(element_count(shape(index)) <= 2 * kMaxRank, "input {} is for more than {} axes", index, kMaxRank);
+  return ints(index);
+}
+
 Tensor Call::single(std::size_t index) const {
   require(element_count(shape(index)) == 1, "input {} must hold one value", index);
   return tensor(index).reshaped({});
 }
 
+void Call::require_single_from(std::size_t first) const {
+  for (std::size_t index = first; index < count(); ++index) {
+    require(!has(index) || element_count(shape(index)) == 1, "input {} must hold one value", index);
+  }
+}
+
 std::int64_t Call::axis(std::int64_t fallback) const { return from_front(node.integer("axis", fallback), rank(0)); }
 
 Types like_input(const Call& call) { return result(call.type(0), call.shape(0)); }
+
+Types known_by_running(const Call&) { return {}; }
 
 Types result(DataType type, Shape shape) { return {{type, std::move(shape)}}; }
 

@@ -34,10 +34,15 @@ class Call {
   /// The value; throws DependsOnData if it is not known.
   const Tensor& tensor(std::size_t index) const;
   Tensor floats(std::size_t index) const { return tensor(index).cast(DataType::float32); }
-  /// The elements, or none if the input is left out.
-  Ints ints(std::size_t index) const { return has(index) ? tensor(index).to_ints() : Ints{}; }
+  Ints ints(std::size_t index) const { return tensor(index).to_ints(); }
+  /// The elements of a shape or the like, which has at most two for each axis.
+  Ints per_axis(std::size_t index) const;
+  /// The same for a list of axes, which is empty if the input is left out.
+  Ints axes(std::size_t index) const { return has(index) ? per_axis(index) : Ints{}; }
   /// The value, which must be a single element, as a scalar.
   Tensor single(std::size_t index) const;
+  /// Fails unless each input from `first` on is left out or is a single element.
+  void require_single_from(std::size_t first) const;
 
   /// The attribute "axis" as an axis of the first input, counted from the front.
   std::int64_t axis(std::int64_t fallback) const;
@@ -52,7 +57,8 @@ class Call {
 
 struct Operator {
   std::string_view name;
-  /// The shape rule. It checks all that the kernel relies on, and is null if only running can tell the shapes.
+  /// The shape rule. It checks all that a kernel or a rewrite relies on, but for the values of indices. It gives no
+  /// types if only running can tell the shapes.
   Types (*infer)(const Call& call);
   /// The kernel, given the shape of the first output. It is not called if every output is empty. Its results are
   /// cast and reshaped to what the rule said, so it may compute in a wider type: that is how float16 works.
@@ -80,6 +86,8 @@ Operators unary_operators();
 
 /// The rule of an operator whose output is like its first input.
 Types like_input(const Call& call);
+/// The rule of an operator that takes any input, and whose shapes only running can tell.
+Types known_by_running(const Call& call);
 Types result(DataType type, Shape shape);
 
 /// A text attribute that must be one of `choices`, of which the first is the default.
@@ -96,6 +104,8 @@ std::int64_t product(const Shape& shape, std::size_t first, std::size_t last = k
 Shape joined(Shape front, const Shape& back);
 inline std::int64_t divide_up(std::int64_t value, std::int64_t divisor) { return (value + divisor - 1) / divisor; }
 
+/// Runtimes stop at 8; Tile and the shuffles of a window attention stay far below this.
+inline constexpr std::int64_t kMaxRank = 32;
 /// No shape may describe more elements than this, zero extents aside, even if it is never allocated.
 inline constexpr std::int64_t kMaxElements = std::int64_t{1} << 40;
 

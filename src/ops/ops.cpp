@@ -8,9 +8,6 @@
 namespace detport::ops {
 namespace {
 
-/// Runtimes stop at 8; Tile and the shuffles of a window attention stay far below this.
-constexpr std::size_t kMaxRank = 32;
-
 const std::unordered_map<std::string_view, Operator>& registry() {
   static const auto operators = [] {
     std::unordered_map<std::string_view, Operator> all;
@@ -33,7 +30,7 @@ const Operator& definition_of(const Node& node) {
 }
 
 void require_modest(const Shape& shape) {
-  require(shape.size() <= kMaxRank, "a tensor has {} axes, over the limit of {}", shape.size(), kMaxRank);
+  require(std::ssize(shape) <= kMaxRank, "a tensor has {} axes, over the limit of {}", shape.size(), kMaxRank);
   double count = 1;
   for (const std::int64_t extent : shape) {
     if (extent < 0) fail("{} is not a valid shape", to_string(shape));
@@ -61,8 +58,8 @@ Types apply_rule(const Operator& definition, const Call& call) {
 }
 
 Tensors apply_kernel(const Operator& definition, const Call& call) {
-  if (definition.infer == nullptr) return definition.run(call, {});
   const Types types = apply_rule(definition, call);
+  if (types.empty()) return definition.run(call, {});
   const bool empty = std::ranges::all_of(types, [](const TensorType& type) { return element_count(type.shape) == 0; });
   Tensors results = empty ? Tensors(types.size()) : definition.run(call, types.front().shape);
   for (std::size_t index = 0; index < types.size(); ++index) {
@@ -78,10 +75,9 @@ bool is_known(std::string_view op) { return registry().contains(op); }
 bool is_known(const Node& node) { return node.domain.empty() && is_known(node.op); }
 
 std::optional<Types> infer(const Node& node, const std::vector<Operand>& inputs) {
-  const Operator& definition = definition_of(node);
-  if (definition.infer == nullptr) return std::nullopt;
   try {
-    Types types = apply_rule(definition, Call(node, inputs));
+    Types types = apply_rule(definition_of(node), Call(node, inputs));
+    if (types.empty()) return std::nullopt;
     fit_to_outputs(node, types);
     return types;
   } catch (const DependsOnData&) {

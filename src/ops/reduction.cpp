@@ -13,7 +13,7 @@ namespace detport::ops {
 namespace {
 
 Ints reduced_axes(const Call& call) {
-  const Ints axes = call.ints(1);
+  const Ints axes = call.axes(1);
   if (axes.empty() && call.node.integer("noop_with_empty_axes", 0) != 0) return {};
   return axes_or_all(axes, call.rank(0));
 }
@@ -32,6 +32,7 @@ Tensor reduce_axis(const Tensor& input, std::int64_t axis, T neutral) {
   const std::int64_t extent = std::exchange(shape[axis], 1);
   const std::int64_t inner = product(shape, axis + 1);
   Tensor reduced = filled(shape, Tensor::scalar(neutral));
+  if (input.size() == 0) return reduced;
   const T* x = input.values<T>().data();
   T* y = reduced.mutable_values<T>().data();
   for_each_range(product(shape, 0, axis), extent * inner, [=](std::int64_t first, std::int64_t last) {
@@ -94,9 +95,15 @@ Tensors run_reduce_log_sum(const Call& call, const Shape& shape) {
 }
 
 Tensors run_reduce_log_sum_exp(const Call& call, const Shape& shape) {
-  const Tensor top = run_reduce_max(call, shape).front();
+  const Tensor maxima = run_reduce_max(call, shape).front();
+  const Tensor top = compute("Where", {compute("IsInf", {maxima}), Tensor(maxima.type(), {}), maxima});
   const Tensor sum = sum_of(call, compute("Exp", {compute("Sub", {call.tensor(0).cast(top.type()), top})}));
   return {compute("Add", {compute("Log", {sum}), top})};
+}
+
+Types infer_cumulative_sum(const Call& call) {
+  call.require_single_from(1);
+  return like_input(call);
 }
 
 Tensors run_cumulative_sum(const Call& call, const Shape& shape) {
@@ -126,7 +133,7 @@ Tensors run_cumulative_sum(const Call& call, const Shape& shape) {
 
 Operators reduction_operators() {
   return {
-      {"CumSum", like_input, run_cumulative_sum},
+      {"CumSum", infer_cumulative_sum, run_cumulative_sum},
       {"ReduceL1", infer_reduction, run_reduce_l1},
       {"ReduceL2", infer_reduction, run_reduce_l2},
       {"ReduceLogSum", infer_reduction, run_reduce_log_sum},

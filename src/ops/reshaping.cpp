@@ -14,7 +14,7 @@ Types infer_cast_like(const Call& call) { return result(call.type(1), call.shape
 
 Types infer_reshape(const Call& call) {
   const Shape& input = call.shape(0);
-  Shape shape = call.ints(1);
+  Shape shape = call.per_axis(1);
   if (call.node.integer("allowzero", 0) == 0) {
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       if (shape[axis] == 0) shape[axis] = input[from_front(axis, call.rank(0))];
@@ -39,7 +39,7 @@ Types infer_flatten(const Call& call) {
 
 Types infer_squeeze(const Call& call) {
   Shape shape = call.shape(0);
-  const Ints axes = call.ints(1);
+  const Ints axes = call.axes(1);
   for (const std::int64_t axis : axes_or_all(axes, call.rank(0))) {
     require(shape[axis] == 1 || axes.empty(), "axis {} has an extent of {}, not 1", axis, shape[axis]);
     if (shape[axis] == 1) shape[axis] = kUnknownExtent;
@@ -49,7 +49,7 @@ Types infer_squeeze(const Call& call) {
 }
 
 Types infer_unsqueeze(const Call& call) {
-  const Ints axes = call.tensor(1).to_ints();
+  const Ints axes = call.per_axis(1);
   if (axes.empty()) return like_input(call);
   Shape shape(call.rank(0) + axes.size(), kUnknownExtent);
   for (const std::int64_t axis : axes_or_all(axes, std::ssize(shape))) shape[axis] = 1;

@@ -13,6 +13,8 @@ namespace {
 
 /// The extents are exact in float32 up to here.
 constexpr float kMaxResizedExtent = 1 << 24;
+/// A coordinate this near to a half is a tie that float32 has missed.
+constexpr float kTieTolerance = 1e-6F;
 
 struct ResizedAxis {
   std::int64_t from = 0;
@@ -29,9 +31,9 @@ std::vector<ResizedAxis> resized_axes(const Call& call) {
   one_of(call.node, "keep_aspect_ratio_policy", {"stretch"});
   const bool sized = is_given(call, 3);
   require(sized != is_given(call, 2), "it takes either scales or sizes");
-  const std::vector<float> values = call.tensor(sized ? 3 : 2).to_floats();
   const Ints named = axes_or_all(call.node.integers("axes", {}), call.rank(0));
-  require(values.size() == named.size(), "it takes one scale or size for each axis");
+  require(element_count(call.shape(sized ? 3 : 2)) == std::ssize(named), "it takes one scale or size for each axis");
+  const std::vector<float> values = call.tensor(sized ? 3 : 2).to_floats();
 
   std::vector<ResizedAxis> axes;
   for (const std::int64_t extent : call.shape(0)) axes.push_back({extent, extent});
@@ -83,7 +85,7 @@ Tensor resize_nearest(const Node& node, const Tensor& input, std::int64_t axis, 
   Ints positions;
   for (const float x : sources) {
     const float below = std::floor(x);
-    bool up = x - below > 0.5F || (x - below == 0.5F && rounding == "round_prefer_ceil");
+    bool up = std::abs(x - below - 0.5F) <= kTieTolerance ? rounding == "round_prefer_ceil" : x - below > 0.5F;
     if (!rounding.starts_with("round")) up = rounding == "ceil" && x > below;
     positions.push_back(clamped_index(up ? below + 1 : below, input.dim(axis)));
   }

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "ops/arithmetic.h"
 #include "ops/layout.h"
 #include "ops/operator.h"
 
@@ -33,17 +34,23 @@ Tensors run_precise(const Call& call, const Shape&) {
   return {narrow ? map_as<float>(call.tensor(0), kFunction) : map_as<double>(call.tensor(0), kFunction)};
 }
 
+/// For functions that give integers for integers, which a double cannot always hold.
+template <auto kFunction>
+Tensors run_exact(const Call& call, const Shape&) {
+  return {in_arithmetic_type(call.type(0), [&]<typename T>(T) { return map_as<T>(call.tensor(0), kFunction); })};
+}
+
 template <float (*kFunction)(float)>
 Tensors run_activation(const Call& call, const Shape&) {
   return map_floats(call, [](float x) { return kFunction(x); });
 }
 
-constexpr auto kAbs = [](auto x) { return std::abs(x); };
+constexpr auto kNeg = []<typename T>(T x) { return kMultiply(x, T{-1}); };
+constexpr auto kAbs = [](auto x) { return std::signbit(x) ? kNeg(x) : x; };
 constexpr auto kCeil = [](auto x) { return std::ceil(x); };
 constexpr auto kExp = [](auto x) { return std::exp(x); };
 constexpr auto kFloor = [](auto x) { return std::floor(x); };
 constexpr auto kLog = [](auto x) { return std::log(x); };
-constexpr auto kNeg = [](auto x) { return -x; };
 constexpr auto kReciprocal = [](auto x) { return 1 / x; };
 constexpr auto kRelu = [](auto x) { return x < 0 ? 0 : x; };
 constexpr auto kRound = [](auto x) { return std::nearbyint(x); };
@@ -83,6 +90,11 @@ Tensors run_gelu(const Call& call, const Shape&) {
   return map_floats(call, [=](float x) { return 0.5F * x * (1 + std::tanh(root * (x + 0.044715F * x * x * x))); });
 }
 
+Types infer_clip(const Call& call) {
+  call.require_single_from(1);
+  return like_input(call);
+}
+
 Tensors run_clip(const Call& call, const Shape&) {
   Tensor x = call.tensor(0);
   if (call.has(1)) x = compute("Max", {x, call.single(1).cast(x.type())});
@@ -108,9 +120,9 @@ Tensors run_is_inf(const Call& call, const Shape&) {
 
 Operators unary_operators() {
   return {
-      {"Abs", like_input, run_precise<kAbs>},
+      {"Abs", like_input, run_exact<kAbs>},
       {"Ceil", like_input, run_precise<kCeil>},
-      {"Clip", like_input, run_clip},
+      {"Clip", infer_clip, run_clip},
       {"Cos", like_input, run_activation<::cosf>},
       {"Elu", like_input, run_elu},
       {"Erf", like_input, run_activation<::erff>},
@@ -124,10 +136,10 @@ Operators unary_operators() {
       {"LeakyRelu", like_input, run_leaky_relu},
       {"Log", like_input, run_precise<kLog>},
       {"Mish", like_input, run_activation<mish>},
-      {"Neg", like_input, run_precise<kNeg>},
+      {"Neg", like_input, run_exact<kNeg>},
       {"Not", infer_predicate, run_not},
       {"Reciprocal", like_input, run_precise<kReciprocal>},
-      {"Relu", like_input, run_precise<kRelu>},
+      {"Relu", like_input, run_exact<kRelu>},
       {"Round", like_input, run_precise<kRound>},
       {"Selu", like_input, run_elu},
       {"Sigmoid", like_input, run_activation<sigmoid>},

@@ -81,8 +81,9 @@ Window resolve_window(const Node& node, const Shape& input, const Shape& weights
   window.strides = window_attribute(node, "strides", Ints(axes, 1), 1);
   window.dilations = window_attribute(node, "dilations", Ints(axes, 1), 1);
 
-  const std::string auto_pad = one_of(node, "auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
-  const Ints pads = auto_pad == "NOTSET" ? window_attribute(node, "pads", Ints(2 * axes, 0), 0) : Ints(2 * axes, 0);
+  const std::string auto_pad = one_of(node, "auto_pad", {"NOTSET", "", "VALID", "SAME_UPPER", "SAME_LOWER"});
+  const bool spelt_out = auto_pad == "NOTSET" || auto_pad.empty();  // ONNX Runtime takes both.
+  const Ints pads = spelt_out ? window_attribute(node, "pads", Ints(2 * axes, 0), 0) : Ints(2 * axes, 0);
   window.pads_begin = part(pads, 0, axes);
   window.pads_end = part(pads, axes);
   (node.op == "ConvTranspose" ? resolve_transposed : resolve_forward)(node, auto_pad, window);

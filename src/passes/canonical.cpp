@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "ops/ops.h"
 #include "passes/edit.h"
 #include "passes/rewrite.h"
 #include "passes/upgrade.h"
@@ -74,6 +75,9 @@ class Normalizer {
 
   void normalize(Graph& graph) {
     std::erase_if(graph.inputs, [&](const Port& input) { return graph.constants.contains(input.name); });
+    for (const auto* ports : {&graph.inputs, &graph.outputs}) {
+      require(std::ranges::count(*ports, "", &Port::name) == 0, "an input or output of a graph has no name");
+    }
     make_names_unique(graph);
     for (const Port& output : graph.outputs) read_.insert(output.name);
     for (Node& node : std::exchange(graph.nodes, {})) {
@@ -85,8 +89,12 @@ class Normalizer {
       edit_subgraphs(node, [&](Graph& body) { normalize(body); });
       graph.nodes.push_back(std::move(node));
     }
-    for (Node& node : graph.nodes) drop_unread_extras(node);
+    for (Node& node : graph.nodes) {
+      drop_unread_extras(node);
+      if (ops::is_known(node)) name_outputs(node);
+    }
     sort_nodes(graph);
+    prune(graph);
   }
 
  private:
@@ -109,6 +117,17 @@ class Normalizer {
     }
   }
 
+  /// Leaves no output without a name, so that each has a type and a place. Split and TopK always give all of theirs.
+  void name_outputs(Node& node) {
+    if (node.op == "TopK" && node.outputs.size() == 1) node.outputs.emplace_back();
+    if (node.op != "Split" && node.op != "TopK") {
+      while (!node.outputs.empty() && node.outputs.back().empty()) node.outputs.pop_back();
+    }
+    for (std::string& name : node.outputs) {
+      if (name.empty()) name = names_.fresh("unused");
+    }
+  }
+
   NameSet names_;
   std::unordered_set<std::string> defined_;
   std::unordered_set<std::string> read_;
@@ -126,7 +145,6 @@ Graph canonicalize(GraphFile file) {
   Graph& graph = file.graph;
   require(!graph.outputs.empty(), "the graph has no outputs");
   Normalizer(graph).normalize(graph);
-  prune(graph);
   if (const Names undefined = graph.captures(); !undefined.empty()) {
     fail("the tensor '{}' is read, but nothing defines it", undefined.front());
   }

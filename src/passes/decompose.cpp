@@ -66,10 +66,16 @@ void batch_normalization(Site& site) {
     parameters.push_back(*site.input_value(index));
   }
   const auto [scale, shift] = ops::fold_statistics(site.node, parameters);
+  // Mixed precision gives it half-precision data, and has it compute in the type of its statistics.
+  const DataType outer = site.input_type(0)->type;
+  const DataType inner = parameters.back().type();
   const auto spelt = [&](const Tensor& values) {
-    return site.constant(values.cast(site.input_type(0)->type).reshaped(channel_shape(site)));
+    return site.constant(values.cast(inner).reshaped(channel_shape(site)));
   };
-  site.finish("Add", {site.op("Mul", {site.input(0), spelt(scale)}), spelt(shift)});
+  const std::string x = inner == outer ? site.input(0) : site.cast(site.input(0), inner);
+  const Names terms = {site.op("Mul", {x, spelt(scale)}), spelt(shift)};
+  if (inner == outer) return site.finish("Add", terms);
+  site.finish("Cast", {site.op("Add", terms)}, {{"to", static_cast<int>(outer)}});
 }
 
 void gelu(Site& site) {
@@ -106,8 +112,12 @@ void relu(Site& site) { site.finish("Max", {site.input(0), site.number(0)}); }
 
 void clip(Site& site) {
   std::string x = site.input(0);
-  if (site.node.has_input(1)) x = site.op("Max", {x, site.input(1)});
-  if (site.node.has_input(2)) return site.finish("Min", {x, site.input(2)});
+  const auto bound = [&](std::size_t index) {  // Before opset 11 it was a float32, whatever the type of the data.
+    const Tensor* value = site.input_value(index);
+    return value != nullptr ? site.constant(value->cast(site.input_type(0)->type).reshaped({})) : site.input(index);
+  };
+  if (site.node.has_input(1)) x = site.op("Max", {x, bound(1)});
+  if (site.node.has_input(2)) return site.finish("Min", {x, bound(2)});
   site.finish("Identity", {x});
 }
 

@@ -142,7 +142,8 @@ class LayerFolder {
 
     const Ints amounts = table->to_ints();
     const std::size_t rank = amounts.size() / 2;
-    Ints pads = conv.integers("pads", Ints(2 * (rank - 2), 0));
+    Ints pads(2 * (rank - 2), 0);
+    if (conv.text("auto_pad", "NOTSET") != "VALID") pads = conv.integers("pads", pads);
     if (pads.size() + 4 != amounts.size()) return;
     auto next = pads.begin();
     for (std::size_t i = 0; i < amounts.size(); ++i) {

@@ -1,8 +1,10 @@
 #include <algorithm>
-#include <array>
+#include <span>
 
 #include "base/error.h"
+#include "ops/window.h"
 #include "passes/moved_attributes.h"
+#include "passes/novelties.h"
 #include "passes/opset.h"
 #include "passes/plain_forms.h"
 #include "passes/typed_rewrite.h"
@@ -11,55 +13,6 @@ namespace detport::passes {
 namespace {
 
 constexpr int kOldestWrittenOpset = 11;
-
-/// Something that ONNX has had since an opset after kOldestWrittenOpset.
-struct Novelty {
-  std::string_view op;
-  int since;
-  std::string_view attribute;
-  std::string_view text;  ///< A value of the attribute.
-};
-
-constexpr auto kNewOperators = std::to_array<Novelty>({{"Celu", 12},
-                                                       {"Einsum", 12},
-                                                       {"GreaterOrEqual", 12},
-                                                       {"LessOrEqual", 12},
-                                                       {"HardSwish", 14},
-                                                       {"Trilu", 14},
-                                                       {"CastLike", 15},
-                                                       {"GridSample", 16},
-                                                       {"LayerNormalization", 17},
-                                                       {"Mish", 18},
-                                                       {"Col2Im", 18},
-                                                       {"DeformConv", 19},
-                                                       {"AffineGrid", 20},
-                                                       {"Gelu", 20},
-                                                       {"GroupNormalization", 21}});
-
-constexpr auto kNewForIntegers = std::to_array<Novelty>({{"Clip", 12}, {"Max", 12}, {"Min", 12}, {"Relu", 14}});
-
-/// Older opsets behave as if these were 0 or, where a text is given, had that value.
-constexpr auto kNewAttributes = std::to_array<Novelty>({
-    {"ArgMax", 12, "select_last_index"},
-    {"ArgMin", 12, "select_last_index"},
-    {"GatherND", 12, "batch_dims"},
-    {"BatchNormalization", 14, "training_mode"},
-    {"Reshape", 14, "allowzero"},
-    {"RoiAlign", 16, "coordinate_transformation_mode", "output_half_pixel"},
-    {"ScatterElements", 16, "reduction", "none"},
-    {"ScatterND", 16, "reduction", "none"},
-    {"Resize", 18, "antialias"},
-    {"Resize", 18, "keep_aspect_ratio_policy", "stretch"},
-});
-
-constexpr auto kNewValues = std::to_array<Novelty>({
-    {"ScatterElements", 18, "reduction", "min"},
-    {"ScatterElements", 18, "reduction", "max"},
-    {"ScatterND", 18, "reduction", "min"},
-    {"ScatterND", 18, "reduction", "max"},
-    {"Pad", 19, "mode", "wrap"},
-    {"Resize", 19, "coordinate_transformation_mode", "half_pixel_symmetric"},
-});
 
 bool is_listed(std::span<const Novelty> novelties, const Node& node, int opset) {
   return std::ranges::any_of(novelties,
@@ -72,7 +25,8 @@ bool must_be_decomposed(const Site& site, int opset) {
   const Node& node = site.node;
   const bool on_integers = site.input_type(0) != nullptr && !is_floating(site.input_type(0)->type);
   return is_listed(kNewOperators, node, opset) || (on_integers && is_listed(kNewForIntegers, node, opset)) ||
-         (is_softmax(node) && opset < 13) || (node.op == "Squeeze" && !node.has_input(1));
+         (is_softmax(node) && opset < 13) || (node.op == "Squeeze" && !node.has_input(1)) ||
+         (node.op == "BatchNormalization" && opset < 15 && site.mixes_types());
 }
 
 /// Spells one node at an older opset.
@@ -83,10 +37,13 @@ class Lowering {
   void run() {
     require(!is_listed(kNewOperators, node_, opset_), "opset {} does not have this operator", opset_);
     if (node_.op == "Shape" && opset_ < 15 && (node_.has("start") || node_.has("end"))) return slice_shape();
+    if (node_.op.starts_with("Reduce") && opset_ < 18 && give_reduction_an_axis(site_)) return;
+    if (node_.op == "MaxPool" || node_.op == "AveragePool") settle_ceil_mode();
     if (is_softmax(node_) && opset_ < 13) lower_softmax();
     if (node_.op == "Split" && opset_ < 18) lower_split();
     if (node_.op == "Resize") lower_resize();
     if (node_.op == "Clip" || node_.op == "Pad" || (node_.op == "Pow" && opset_ < 12)) match_scalar_types();
+    refuse_new_types();
     state_defaults();
     drop_new_attributes();
     restore_attributes();
@@ -98,6 +55,26 @@ class Lowering {
   void slice_shape() {
     site_.finish("Slice", {site_.op("Shape", node_.inputs), site_.ints({node_.integer("start", 0)}),
                            site_.ints({node_.integer("end", INT32_MAX)})});
+  }
+
+  /// Only opset 22 says that ceil_mode drops a window which starts past the input. If it does, pads say the same.
+  void settle_ceil_mode() {
+    if (node_.integer("ceil_mode", 0) == 0 || site_.input_type(0) == nullptr) return;
+    const ops::Window window = ops::resolve_window(node_, site_.input_type(0)->shape);
+    bool drops = false;
+    for (std::size_t axis = 0; axis < window.input.size(); ++axis) {
+      const std::int64_t covered =
+          (window.output[axis] - 1) * window.strides[axis] + (window.kernel[axis] - 1) * window.dilations[axis] + 1;
+      drops |= covered < window.pads_begin[axis] + window.input[axis] + window.pads_end[axis];
+    }
+    if (!drops) return;
+    require(node_.integer("count_include_pad", 0) == 0 || window.overhang == Ints(window.input.size()),
+            "its 'ceil_mode' needs opset 22");
+    Ints pads = window.pads_begin;
+    pads.insert(pads.end(), window.pads_end.begin(), window.pads_end.end());
+    node_.attributes["pads"] = pads;
+    node_.attributes.erase("auto_pad");
+    node_.attributes.erase("ceil_mode");
   }
 
   void lower_softmax() {
@@ -136,6 +113,17 @@ class Lowering {
     }
   }
 
+  void refuse_new_types() const {
+    for (const NewType& entry : kNewTypes) {
+      const TensorType* given = entry.op == node_.op && opset_ < entry.since ? site_.input_type(entry.input) : nullptr;
+      if (given == nullptr || !entry.is_new(given->type)) continue;
+      fail("{} as its input {} needs opset {}", to_string(given->type), entry.input, entry.since);
+    }
+    if (node_.op == "Mod" && site_.input_type(0) != nullptr && is_floating(site_.input_type(0)->type)) {
+      require(node_.integer("fmod", 0) != 0, "floats without 'fmod' need opset 28");
+    }
+  }
+
   /// Where a default has changed, or where runtimes assume another than ONNX does.
   void state_defaults() {
     Attributes& attributes = node_.attributes;
@@ -148,7 +136,6 @@ class Lowering {
     }
     const Tensor* shape = node_.op == "Reshape" ? site_.input_value(1) : nullptr;
     if (shape != nullptr && std::ranges::count(shape->to_ints(), 0) == 0) attributes.erase("allowzero");
-    if (node_.op == "Cast") attributes = {{"to", node_.integer("to")}};  // The others concern only float8.
   }
 
   void drop_new_attributes() {
@@ -181,8 +168,6 @@ class Lowering {
         if (value->size() != 0) node_.attributes[std::string(moved.attribute)] = value->to_ints();
         node_.inputs[moved.input].clear();
       }
-      if (!node_.has(moved.attribute) && node_.integer("noop_with_empty_axes", 0) != 0)
-        site_.finish("Identity", {site_.input(0)});
       node_.attributes.erase("noop_with_empty_axes");
     }
   }

@@ -15,6 +15,7 @@ struct MovedAttribute {
 };
 
 inline constexpr auto kMovedAttributes = std::to_array<MovedAttribute>({
+    {"Reshape", "shape", 1, 5},
     {"Slice", "starts", 1, 10},
     {"Slice", "ends", 2, 10},
     {"Slice", "axes", 3, 10},

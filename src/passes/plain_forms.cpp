@@ -3,11 +3,20 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/error.h"
 #include "interpreter/interpreter.h"
 #include "passes/typed_rewrite.h"
 
 namespace detport::passes {
 namespace {
+
+/// A plain form lists the positions along an axis, so it is tried only up to this length.
+constexpr std::int64_t kLongestListedAxis = 1 << 20;
+
+/// Which input of a Resize says how large its result is: the sizes, unless they are left out or empty.
+std::size_t sizing_input(const Site& site) {
+  return site.input_type(3) != nullptr && element_count(site.input_type(3)->shape) != 0 ? 3 : 2;
+}
 
 /// `values`, which has `lists` lists with an entry for each of `axes`, with `others` filling in for the other axes.
 Tensor over_all_axes(const Tensor& values, const Ints& axes, std::size_t lists, const Tensor& others) {
@@ -28,12 +37,19 @@ void name_all_axes_of(Site& site) {
     node.inputs[1] = site.constant(over_all_axes(*site.input_value(1), site.input_value(3)->to_ints(), 2, none));
     node.inputs.pop_back();
   } else if (node.op == "Resize" && node.has("axes") && !node.has_input(1)) {
-    const std::size_t given = node.has_input(3) ? 3 : 2;
+    const std::size_t given = sizing_input(site);
     const Tensor unchanged = Tensor::vector(given == 3 ? shape : Ints(shape.size(), 1));
     node.inputs[given] = site.constant(over_all_axes(*site.input_value(given), node.integers("axes"), 1, unchanged));
     node.attributes.erase("axes");
   }
 }
+
+bool is_listable(const TensorType* type) {
+  const auto fits = [](std::int64_t extent) { return extent > 0 && extent <= kLongestListedAxis; };
+  return type != nullptr && std::ranges::all_of(type->shape, fits);
+}
+
+bool is_listable(const Site& site) { return is_listable(site.input_type(0)) && is_listable(site.output_type()); }
 
 Tensor ramp(std::int64_t extent) {
   Ints positions(extent);
@@ -53,7 +69,7 @@ void gather_positions(Site& site, const std::vector<Tensor>& positions) {
 
 /// For each axis, the input positions that a nearest Resize with these attributes picks.
 std::vector<Tensor> nearest_positions(const Site& site, const Attributes& attributes) {
-  const std::size_t given = site.node.has_input(3) ? 3 : 2;
+  const std::size_t given = sizing_input(site);
   std::vector<Tensor> positions;
   for (const std::int64_t extent : site.input_type(0)->shape) {
     const Tensor all = ramp(extent);
@@ -77,21 +93,15 @@ std::optional<Tensor> exact_scales(const Shape& from, const Shape& to) {
   return Tensor::vector(scales);
 }
 
+std::string transform_of(const Node& resize) { return resize.text("coordinate_transformation_mode", "half_pixel"); }
+
 void plain_resize(Site& site) {
   Node& node = site.node;
-  const std::string transform = node.text("coordinate_transformation_mode", "half_pixel");
-  if (transform == "tf_crop_and_resize" || node.has("axes")) return;
-  const bool nearest = node.text("mode", "nearest") == "nearest";
-  if (nearest) {
-    const Attributes plain = {
-        {"mode", "nearest"}, {"coordinate_transformation_mode", "asymmetric"}, {"nearest_mode", "floor"}};
-    const std::vector<Tensor> positions = nearest_positions(site, node.attributes);
-    if (positions != nearest_positions(site, plain)) return gather_positions(site, positions);
-    node.attributes = plain;
-  }
-  if (!nearest && transform == "align_corners") {
+  if (node.has("axes")) return;
+  use_plain_nearest(site);
+  if (node.text("mode", "nearest") != "nearest" && transform_of(node) == "align_corners") {
     node.inputs = {site.input(0), "", "", site.ints(site.output_type()->shape)};
-  } else if (node.has_input(3) && (nearest || transform == "asymmetric")) {
+  } else if (sizing_input(site) == 3 && transform_of(node) == "asymmetric") {
     const auto scales = exact_scales(site.input_type(0)->shape, site.output_type()->shape);
     if (scales) node.inputs = {site.input(0), "", site.constant(*scales)};
   }
@@ -139,8 +149,13 @@ void plain_gather(Site& site) {
   const Tensor* indices = site.input_value(1);
   if (indices == nullptr || std::ranges::none_of(indices->to_ints(), [](auto index) { return index < 0; })) return;
   const Shape& shape = site.input_type(0)->shape;
-  const Tensor all = ramp(shape[(site.node.integer("axis", 0) + shape.size()) % shape.size()]);
-  site.node.inputs[1] = site.constant(ops::compute("Gather", {all, *indices}).cast(indices->type()));
+  const std::int64_t extent = shape[(site.node.integer("axis", 0) + shape.size()) % shape.size()];
+  Ints places = indices->to_ints();
+  for (std::int64_t& place : places) {
+    require(place >= -extent, "index {} is outside an axis of {}", place, extent);
+    if (place < 0) place += extent;
+  }
+  site.node.inputs[1] = site.constant(Tensor::of(indices->shape(), places).cast(indices->type()));
 }
 
 void plain_gemm(Site& site) {
@@ -153,12 +168,33 @@ void plain_gemm(Site& site) {
 
 void name_all_axes(StaticGraph& graph) { rewrite_nodes(graph, name_all_axes_of); }
 
+void use_plain_nearest(Site& site) {
+  Node& node = site.node;
+  if (node.text("mode", "nearest") != "nearest" || transform_of(node) == "tf_crop_and_resize") return;
+  if (node.has("axes") || !is_listable(site)) return;
+  const Attributes plain = {
+      {"mode", "nearest"}, {"coordinate_transformation_mode", "asymmetric"}, {"nearest_mode", "floor"}};
+  const std::vector<Tensor> positions = nearest_positions(site, node.attributes);
+  if (positions != nearest_positions(site, plain)) return gather_positions(site, positions);
+  node.attributes = plain;
+}
+
+bool give_reduction_an_axis(Site& site) {
+  const Tensor* axes = site.input_value(1);
+  if (site.node.has_input(1) && (axes == nullptr || axes->size() != 0)) return false;
+  const bool on_scalar = site.input_type(0) != nullptr && site.input_type(0)->shape.empty();
+  if (!on_scalar && site.node.integer("noop_with_empty_axes", 0) == 0) return false;
+  const std::string front = site.ints({0});
+  site.finish(site.node.op, {site.op("Unsqueeze", {site.input(0), front}), front}, {{"keepdims", 0}});
+  return true;
+}
+
 void use_plain_forms(StaticGraph& graph) {
   rewrite_nodes(graph, [](Site& site) {
     if (site.input_type(0) == nullptr || site.output_type() == nullptr) return;
     if (element_count(site.input_type(0)->shape) == 0 || element_count(site.output_type()->shape) == 0) return;
     if (site.node.op == "Resize") plain_resize(site);
-    if (site.node.op == "Pad") plain_pad(site);
+    if (site.node.op == "Pad" && is_listable(site)) plain_pad(site);
     if (site.node.op == "Gather") plain_gather(site);
     if (site.node.op == "Gemm") plain_gemm(site);
   });

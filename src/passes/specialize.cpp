@@ -17,7 +17,8 @@ using NodeTypes = std::optional<std::vector<TensorType>>;
 
 /// Applies the shape rule for two numbers of rows. An extent on which the results differ is unknown.
 NodeTypes infer_for_any_rows(const Node& node, std::vector<ops::Operand> operands) {
-  if (node.op != "Cast" && node.op != "Concat" && node.op != "Gather") return std::nullopt;
+  if (node.op != "Cast" && node.op != "Concat" && node.op != "Gather" && node.op != "NonMaxSuppression")
+    return std::nullopt;
   const std::vector<ops::Operand> open = operands;
   const auto infer_for = [&](std::int64_t rows) {
     std::vector<TensorType> fixed(open.size());
@@ -105,9 +106,11 @@ class Specializer {
     for (std::size_t k = 0; k < node.outputs.size(); ++k) {
       const bool is_view = first != nullptr && results[k].bytes().data() == first->bytes().data();
       if (!is_view) folded_bytes_ += std::ssize(results[k].bytes());
-      if (!node.outputs[k].empty()) graph_.constants[node.outputs[k]] = std::move(results[k]);
     }
     require_room(node);
+    for (std::size_t k = 0; k < node.outputs.size(); ++k) {
+      if (!node.outputs[k].empty()) graph_.constants[node.outputs[k]] = std::move(results[k]);
+    }
     return true;
   }
 
@@ -127,10 +130,11 @@ class Specializer {
     }
     try {
       NodeTypes types;
+      if (!is_op(node, "If") && !is_op(node, "Loop")) {
+        types = fixed ? ops::infer(node, operands) : infer_for_any_rows(node, operands);
+      }
       if (is_op(node, "NonMaxSuppression") && node.outputs.size() == 1) {
         types.emplace(1, TensorType{DataType::int64, {kUnknownExtent, 3}});
-      } else if (!is_op(node, "If") && !is_op(node, "Loop")) {
-        types = fixed ? ops::infer(node, operands) : infer_for_any_rows(node, operands);
       }
       if (!types) fail("the shape of its result depends on the data");
       for (std::size_t k = 0; k < node.outputs.size(); ++k) {

@@ -81,7 +81,16 @@ const TensorType* Site::input_type(std::size_t index) const { return type_of(nod
 const TensorType* Site::output_type(std::size_t index) const { return type_of(node.outputs, index); }
 
 const Tensor* Site::input_value(std::size_t index) const {
-  return node.has_input(index) ? constants_(node.inputs[index]) : nullptr;
+  if (!node.has_input(index)) return nullptr;
+  const Tensor* just_written = written_.constant(node.inputs[index]);
+  return just_written != nullptr ? just_written : constants_(node.inputs[index]);
+}
+
+bool Site::mixes_types() const {
+  for (std::size_t index = 1; index < node.inputs.size() && input_type(0) != nullptr; ++index) {
+    if (input_type(index) != nullptr && input_type(index)->type != input_type(0)->type) return true;
+  }
+  return false;
 }
 
 void rewrite_nodes(StaticGraph& graph, const std::function<void(Site&)>& rule) {

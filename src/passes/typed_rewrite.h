@@ -15,7 +15,7 @@ class Site : public Replacement {
   using Constants = std::function<const Tensor*(const std::string&)>;
 
   Site(Node& node, Graph& written, NameSet& names, const TensorTypes& types, const Constants& constants)
-      : Replacement(written, names, node), node(node), types_(types), constants_(constants) {}
+      : Replacement(written, names, node), node(node), written_(written), types_(types), constants_(constants) {}
 
   /// Fails if the input is left out.
   const std::string& input(std::size_t index) const;
@@ -23,6 +23,8 @@ class Site : public Replacement {
   const TensorType* input_type(std::size_t index) const;
   const TensorType* output_type(std::size_t index = 0) const;
   const Tensor* input_value(std::size_t index) const;
+  /// Whether an input is known to be of another type than the first.
+  bool mixes_types() const;
 
   /// A constant scalar of the first input's type, which must be known.
   std::string number(double value) { return constant(Tensor::scalar(value).cast(input_type(0)->type)); }
@@ -36,6 +38,7 @@ class Site : public Replacement {
  private:
   const TensorType* type_of(const Names& names, std::size_t index) const;
 
+  const Graph& written_;
   const TensorTypes& types_;
   const Constants& constants_;
 };

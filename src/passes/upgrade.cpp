@@ -55,6 +55,24 @@ void set_input(Node& node, std::size_t index, std::string name) {
   node.inputs[index] = std::move(name);
 }
 
+/// In ONNX Runtime, opset 10's nearest Resize rounds up on an axis that shrinks, and down on one that grows.
+/// Returns false, and writes nothing, if the scales are `known` to shrink none.
+bool replace_shrinking(const std::string& x, const std::string& scales, const Tensor* known, Replacement& with) {
+  const auto rounding = [](const char* mode) {
+    return Attributes{{"coordinate_transformation_mode", "asymmetric"}, {"nearest_mode", mode}};
+  };
+  const std::vector<float> factors = known != nullptr ? known->to_floats() : std::vector<float>{};
+  if (known != nullptr && std::ranges::none_of(factors, [](float factor) { return factor < 1; })) return false;
+  if (known != nullptr && std::ranges::none_of(factors, [](float factor) { return factor > 1; })) {
+    with.finish("Resize", {x, "", scales}, rounding("ceil"));
+    return true;
+  }
+  const std::string one = with.constant(Tensor::scalar(1.0F));
+  const std::string shrunk = with.op("Resize", {x, "", with.op("Min", {scales, one})}, rounding("ceil"));
+  with.finish("Resize", {shrunk, "", with.op("Max", {scales, one})}, rounding("floor"));
+  return true;
+}
+
 class Upgrader {
  public:
   Upgrader(const Graph& graph, int opset) : names_(graph), opset_(opset) {}
@@ -66,7 +84,7 @@ class Upgrader {
       ranks_.note(graph, node);
       if (node.domain.empty() && node.has_input(0) && !node.outputs.empty()) {
         Replacement with(graph, names_, node);
-        if (replace(node, with)) continue;
+        if (replace(graph, node, with)) continue;
         move_attributes(node, with);
         respell(graph, node);
       }
@@ -97,9 +115,11 @@ class Upgrader {
   }
 
   void respell(const Graph& graph, Node& node) const {
-    if (opset_ < 7 && node.has("broadcast") && node.has("axis")) {
-      fail("{} broadcasts as opset {} did, which is not supported: export at opset 11 or later", node.label(), opset_);
+    if (opset_ < 7) respell_early(graph, node);
+    if (node.op == "Cast" || node.op == "CastLike") {  // These concern only float8.
+      for (const char* attribute : {"saturate", "round_mode"}) node.attributes.erase(attribute);
     }
+    if (node.op == "Range") node.attributes.erase("stash_type");
     if (node.op == "Upsample" || node.op == "Resize") respell_resize(graph, node);
     if (node.op == "Scatter") node.op = "ScatterElements";
     if (node.op == "BatchNormalization" && node.integer("spatial", 1) == 1) node.attributes.erase("spatial");
@@ -111,15 +131,23 @@ class Upgrader {
     if (node.op == "Dropout" && is_inert_dropout(graph, node)) node = {"Identity", {node.inputs[0]}, {node.outputs[0]}};
   }
 
+  /// Before opset 7, an operand could line up with any axis, and PRelu's slopes with the channels.
+  void respell_early(const Graph& graph, Node& node) const {
+    const Tensor* slopes = node.op == "PRelu" && node.has_input(1) ? graph.constant(node.inputs[1]) : nullptr;
+    const bool along_channels = slopes != nullptr && slopes->rank() == 1 && slopes->size() > 1;
+    if (along_channels || (node.has("broadcast") && node.has("axis"))) {
+      fail("{} broadcasts as opset {} did, which is not supported: export at opset 11 or later", node.label(), opset_);
+    }
+    for (const char* attribute : {"broadcast", "consumed_inputs", "is_test"}) node.attributes.erase(attribute);
+  }
+
   void respell_resize(const Graph& graph, Node& node) const {
     if (node.op == "Upsample" || opset_ < 11) {
       node.op = "Resize";
       node.inputs.insert(node.inputs.begin() + 1, "");
-      const Tensor* scales = node.has_input(2) ? graph.constant(node.inputs[2]) : nullptr;
-      const bool shrinks = scales != nullptr && std::ranges::any_of(scales->to_floats(), [](float s) { return s < 1; });
       if (node.text("mode", "") == "bilinear") node.attributes["mode"] = "linear";
       node.attributes["coordinate_transformation_mode"] = "asymmetric";
-      node.attributes["nearest_mode"] = shrinks ? "ceil" : "floor";
+      node.attributes["nearest_mode"] = "floor";
     }
     for (std::size_t index = 1; index < node.inputs.size(); ++index) {
       const Tensor* given = graph.constant(node.inputs[index]);
@@ -135,7 +163,7 @@ class Upgrader {
   }
 
   /// Handles the nodes whose old meaning takes several nodes now.
-  bool replace(Node& node, Replacement& with) const {
+  bool replace(const Graph& graph, Node& node, Replacement& with) const {
     const std::string x = node.inputs[0];
     if (opset_ < 13 && (node.op == "Softmax" || node.op == "LogSoftmax" || node.op == "Hardmax")) {
       const std::int64_t axis = node.integer("axis", 1);
@@ -151,6 +179,9 @@ class Upgrader {
                                          {{"epsilon", node.real("epsilon", 1e-5F)}});
       with.finish("Reshape", {scaled, with.op("Shape", {x})});
       return true;
+    }
+    if (opset_ < 11 && node.op == "Resize" && node.text("mode", "nearest") == "nearest" && node.has_input(1)) {
+      return replace_shrinking(x, node.inputs[1], graph.constant(node.inputs[1]), with);
     }
     return false;
   }

@@ -22,6 +22,7 @@ class Widener {
       if (is_op(node, "Cast") && node.has_input(0) && node.outputs.size() == 1) widen_cast(node);
       if (is_op(node, "ConstantOfShape") && node.has("value") && is_half(node.tensor("value").type())) {
         node.attributes["value"] = node.tensor("value").cast(DataType::float32);
+        widened_.insert(node.outputs.begin(), node.outputs.end());
       }
     }
     if (changed()) drop_identities(graph);

@@ -4,6 +4,8 @@
 #include "graph/text.h"
 #include "ops/ops.h"
 #include "ops/window.h"
+#include "passes/edit.h"
+#include "passes/specialize.h"
 #include "support/expect.h"
 #include "support/tensors.h"
 
@@ -78,6 +80,47 @@ TEST(Interpreter, RefusesBadOperandsAndNamesTheNode) {
       "too many samples");
   EXPECT_REFUSED(value_of("s = int64[2] {20000, 20000}  a = ConstantOfShape(s)  y = MatMul(a, a)"), "steps");
   EXPECT_REFUSED(value_of("y = Mystery()"), "not supported");
+}
+
+TEST(Interpreter, ShapeRulesRefuseWhatRewritesRelyOn) {
+  const auto infer = [](const std::string& statements) {
+    const Graph graph =
+        parse_graph("() -> (y: float32) { x = float32[1,2] {1, 2}  none = float32[0] {} " + statements + "}");
+    passes::specialize(passes::extract(graph, {{"x"}}, graph.outputs), {{1, 2}});
+  };
+  EXPECT_REFUSED(infer("y = Clip(x, none)"), "input 1 must hold one value");
+  EXPECT_REFUSED(infer("y = CumSum(x, none)"), "input 1 must hold one value");
+  EXPECT_REFUSED(infer("y = NonMaxSuppression(x, x)"), "must have 3 axes");
+  EXPECT_REFUSED(infer("y = Reshape(x)"), "input 1 is missing");
+  EXPECT_REFUSED(infer("y = Transpose(x) <perm=[-1, 0]>"), "counting from 0");
+  EXPECT_REFUSED(infer("i = int64[1] {0}  a = int64[2] {0, 1}  y = Slice(x, i, i, a)"), "differ in length");
+  EXPECT_REFUSED(infer("s = float32[2] {1, 1}  y = GroupNormalization(x, s, s) <num_groups=0>"), "0 groups");
+  EXPECT_REFUSED(infer("n = int64[1] {100000000}  s = ConstantOfShape(n)  y = Expand(x, s)"), "more than 32 axes");
+}
+
+TEST(Interpreter, NearestResizeSeesATieThatFloat32Misses) {
+  EXPECT_GIVES(R"(a = int64[] {0}  b = int64[] {20}  c = int64[] {1}  x = Range(a, b, c)  s = int64[1] {6}
+                  y = Resize(x, "", "", s) <nearest_mode="round_prefer_ceil">)",
+               "int64[6] {1, 5, 8, 11, 15, 18}");
+}
+
+TEST(Interpreter, PadCutsBeforeItRepeats) {
+  EXPECT_GIVES(R"(x = int64[4] {0, 1, 2, 3}  p = int64[2] {-1, 2}  y = Pad(x, p) <mode="wrap">)",
+               "int64[5] {1, 2, 3, 1, 2}");
+}
+
+TEST(Interpreter, SpaceToDepthUndoesDepthToSpaceInEitherMode) {
+  const Tensor x = test::noise({1, 8, 2, 3});
+  for (const char* mode : {"DCR", "CRD"}) {
+    const Attributes blocks = {{"blocksize", 2}, {"mode", mode}};
+    EXPECT_EQ(ops::compute("SpaceToDepth", {ops::compute("DepthToSpace", {x}, blocks)}, blocks), x);
+  }
+}
+
+TEST(Interpreter, ExtremeValuesStayExact) {
+  const Tensor large = Tensor::scalar((std::int64_t{1} << 53) + 1);
+  EXPECT_EQ(ops::compute("Abs", {ops::compute("Neg", {large})}), large);
+  EXPECT_GIVES("x = float32[2] {-inf, -inf}  y = ReduceLogSumExp(x)", "float32[1] {-inf}");
 }
 
 TEST(Interpreter, LargeTensorsAreSplitBetweenTasksWithoutLoss) {

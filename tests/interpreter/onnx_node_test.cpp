@@ -106,6 +106,7 @@ TEST(OnnxNodeTests, PassWhenDecomposedAndLoweredToOpset11) {
           passes::lower_to_opset(passes::decompose(with_one_input(graph, test), [](const Node&) { return true; }), 11);
     } catch (const Error& error) {
       EXPECT_THAT(error.what(), testing::HasSubstr("opset"));
+      EXPECT_THAT(error.what(), testing::Not(testing::HasSubstr("to be constant")));
       return false;
     }
     std::vector<Tensor> inputs = read_tensors(test, "input");

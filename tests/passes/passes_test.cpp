@@ -49,6 +49,7 @@ TEST(Canonicalize, RefusesMalformedGraphs) {
   EXPECT_REFUSED(canonical("() -> (a: float32) { a = Neg(b)  b = Neg(a) }"), "cycle");
   EXPECT_REFUSED(canonical("() -> (a: float32) { a = Neg(b) }"), "'b' is read, but nothing defines it");
   EXPECT_REFUSED(canonical("(x: float32) -> (a: float32) { a = Neg(x)  a = Abs(x) }"), "defined twice");
+  EXPECT_REFUSED(canonicalize({{.inputs = {{"x"}}, .outputs = {{""}}}}), "has no name");
 }
 
 TEST(Canonicalize, TakesALongChainInReverseOrder) {
@@ -89,6 +90,27 @@ TEST(Canonicalize, ScalesTheGroupsOfAnOldGroupNormalization) {
         opset);
   };
   expect_same_result(with("float32[2] {2, 3}", 18), with("float32[4] {2, 2, 3, 3}", 21));
+}
+
+TEST(Canonicalize, NamesTheOutputsThatAreLeftOut) {
+  const Graph graph = canonical(R"((x: float32[2]) -> (y: float32) { k = int64[1] {1}  y = TopK(x, k) })");
+  EXPECT_EQ(graph.nodes.at(0).outputs, (Names{"y", "unused"}));
+}
+
+TEST(Canonicalize, RoundsEachAxisOfAnOldResizeByItsOwnScale) {
+  const Graph graph =
+      canonical("(x: float32[5,2]) -> (y: float32) { s = float32[2] {0.6, 1.5}  y = Resize(x, s) }", 10);
+  EXPECT_EQ(interpret(graph, {parse_tensor("float32[5,2] {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}")})[0],
+            parse_tensor("float32[3,3] {0, 0, 1, 4, 4, 5, 8, 8, 9}"));
+}
+
+TEST(Canonicalize, DropsTheAttributesThatOpset21Lacks) {
+  const auto attributes = [](const std::string& node, int opset) {
+    return canonical("(x: float32[2]) -> (y: float32) { y = " + node + " }", opset).nodes.at(0).attributes.size();
+  };
+  EXPECT_EQ(attributes("Add(x, x) <broadcast=1>", 6), 0);
+  EXPECT_EQ(attributes(R"(CastLike(x, x) <saturate=1, round_mode="up">)", 24), 0);
+  EXPECT_REFUSED(canonical("(x: float32) -> (y: float32) { s = float32[2] {1, 2}  y = PRelu(x, s) }", 6), "broadcasts");
 }
 
 /// Both Ifs use the same names inside.
@@ -152,6 +174,11 @@ TEST(Specialize, TakesSelectedRowsOnlyOnTheirWayToAFixedShape) {
 TEST(Specialize, BoundsWhatItFolds) {
   EXPECT_REFUSED(specialize(canonical("() -> (y: float32) { s = int64[1] {900000000}  y = ConstantOfShape(s) }"), {}),
                  "GiB of constants");
+  const Graph left =
+      specialize_where_possible(canonical("() -> (y: float32) { s = int64[1] {900000000}  y = ConstantOfShape(s) }"))
+          .graph;
+  EXPECT_EQ(operators_of(left), "ConstantOfShape");
+  EXPECT_EQ(left.constant("y"), nullptr);
 }
 
 TEST(FoldIntoLayers, MergesPaddingAndPerChannelArithmetic) {
@@ -216,9 +243,41 @@ TEST(LowerToOpset, GivesResizeAndPadTheirPlainestForms) {
   EXPECT_EQ(operators_of(lowered("p = int64[2] {1, 2}  a = int64[1] {1}  y = Pad(x, p, \"\", a)")), "Concat Identity");
 }
 
+TEST(LowerToOpset, GivesSplitItsSizesAsAnAttribute) {
+  EXPECT_EQ(lowered("a, y = Split(x) <axis=-1, num_outputs=2>").nodes.at(0).integers("split"), (Ints{3, 2}));
+}
+
+TEST(LowerToOpset, StillSquaresInAReductionOfNoAxis) {
+  EXPECT_EQ(operators_of(lowered("y = ReduceSumSquare(x) <noop_with_empty_axes=1>")), "Unsqueeze ReduceSumSquare");
+}
+
+TEST(LowerToOpset, DropsACeilModeThatOldOpsetsReadOtherwise) {
+  const std::string pool = "y = MaxPool(x) <ceil_mode=1, kernel_shape=[2, 2], strides=[2, 2]";
+  EXPECT_TRUE(lowered(pool + ">").nodes.at(0).has("ceil_mode"));
+  const Node spelt_out = lowered(pool + ", pads=[1, 0, 1, 0]>").nodes.at(0);
+  EXPECT_FALSE(spelt_out.has("ceil_mode"));
+  EXPECT_EQ(spelt_out.integers("pads"), (Ints{1, 0, 1, 1}));
+}
+
+TEST(LowerToOpset, DecomposesABatchNormalizationOfTwoPrecisions) {
+  EXPECT_EQ(
+      operators_of(lowered("h = Cast(x) <to=10>  v = float32[4] {1, 2, 3, 4}  y = BatchNormalization(h, v, v, v, v)")),
+      "Cast Cast Mul Add Cast");
+}
+
+TEST(LowerToOpset, TakesEmptySizesAsLeftOut) {
+  EXPECT_EQ(operators_of(lowered(R"(s = float32[4] {1, 1, 2, 2}  n = int64[1] {0}  none = Slice(n, n, n)
+                                    y = Resize(x, "", s, none))")),
+            "Resize");
+}
+
 TEST(LowerToOpset, RefusesWhatTheOpsetCannotSay) {
   EXPECT_REFUSED(lowered("r = float32[1,4] {0, 0, 1, 1}  i = int64[1] {0}  y = RoiAlign(x, r, i)"),
                  "RoiAlign 'y': its 'coordinate_transformation_mode' needs opset 16");
+  EXPECT_REFUSED(lowered("y = Swish(x)"), "opset 11 does not have this operator");
+  EXPECT_REFUSED(lowered("b = Less(x, x)  y = ReduceMax(b)"), "bool as its input 0 needs opset 20");
+  EXPECT_REFUSED(lowered("i = Cast(x) <to=6>  h = float32[] {0.5}  y = Pow(i, h)"), "needs opset 12");
+  EXPECT_REFUSED(lowered("y = Mod(x, x)"), "need opset 28");
 }
 
 }  // namespace
