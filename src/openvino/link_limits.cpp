@@ -9,7 +9,7 @@
 namespace detport::openvino::link {
 namespace {
 
-float first_real(const Tensor& tensor) { return tensor.to_floats().at(0); }
+float first_real(const Tensor& tensor) { return tensor.to_floats().front(); }
 
 }  // namespace
 
@@ -37,7 +37,7 @@ Link suppression_limits() {
             const std::int64_t most = x.constant(2, Tensor::scalar(0)).to_ints().at(0);
             const float overlap = first_real(x.constant(3, Tensor::scalar(0.0F)));
             const float score = first_real(x.constant(4, Tensor::scalar(std::numeric_limits<float>::lowest())));
-            x.set_input(2, Tensor::scalar(std::min(most, x.shape(0)[1])));
+            x.set_input(2, Tensor::scalar(std::clamp<std::int64_t>(most, 0, x.shape(0)[1])));
             x.set_input(3, Tensor::scalar(std::max(std::nextafter(overlap, 2.0F), std::numeric_limits<float>::min())));
             x.set_input(4, Tensor::scalar(score));
           },

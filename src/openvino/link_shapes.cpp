@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "base/error.h"
 #include "formats/openvino/values.h"
@@ -7,12 +6,6 @@
 
 namespace detport::openvino::link {
 namespace {
-
-Ints every_axis(std::size_t rank) {
-  Ints axes(rank);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
-}
 
 /// The axes that an input lists, counted from the front; the first `count` if it is left out or empty.
 Ints listed_axes(const Lowering& x, std::size_t input, std::size_t count) {
@@ -52,10 +45,7 @@ Link permutation() {
 
 // With no axes OpenVINO reduces none, and ONNX by default all.
 Link reduced_axes() {
-  return {[](Lowering& x) {
-            const bool keeps = x.node.integer("noop_with_empty_axes", 0) != 0;
-            x.set_input(1, Tensor::vector(listed_axes(x, 1, keeps ? 0 : x.shape(0).size())));
-          },
+  return {[](Lowering& x) { x.set_input(1, Tensor::vector(listed_axes(x, 1, x.shape(0).size()))); },
           [](Raising& x) {
             if (x.constant(1).size() == 0) x.set("noop_with_empty_axes", 1);
           }};
@@ -106,6 +96,10 @@ Link slice_ranges() {
           }};
 }
 
+Link scalar_input(std::size_t index) {
+  return {[=](Lowering& x) { x.set_input(index, x.constant(index).reshaped({})); }, [](Raising&) {}};
+}
+
 Link split_lengths() {
   return {[](Lowering& x) {
             const std::int64_t axis = x.axis(x.node.integer("axis", 0));
@@ -135,7 +129,8 @@ Link pad_amounts() {
             x.set_input(1, Tensor::vector(begin));
             x.set_input(2, Tensor::vector(end));
             if (x.node.text("mode", "constant") != "constant") return;
-            x.set_input(3, x.constant(2, Tensor(x.type(0), {})).reshaped({}));
+            const Tensor value = x.constant(2, Tensor());
+            x.set_input(3, value.size() == 0 ? Tensor(x.type(0), {}) : value.cast(x.type(0)).reshaped({}));
           },
           [](Raising& x) {
             Ints pads = x.constant(1).to_ints();

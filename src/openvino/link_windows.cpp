@@ -108,7 +108,8 @@ Link interpolation() {
                     "keep_aspect_ratio_policy is not supported");
             std::vector<float> scales = {1, 1, 1, 1};
             const std::vector<float> given = x.constant(2, Tensor()).to_floats();
-            const Ints axes = x.node.integers("axes", {0, 1, 2, 3});
+            Ints axes = x.node.integers("axes", {});
+            if (axes.empty()) axes = every_axis(from.size());
             for (std::size_t index = 0; index < axes.size(); ++index) {
               const std::int64_t axis = x.axis(axes[index]);
               scales[axis] =

@@ -59,6 +59,8 @@ Link result_shape_input();
 Link permutation();
 Link reduced_axes();
 Link slice_ranges();
+/// One number, which ONNX Runtime also takes in a vector.
+Link scalar_input(std::size_t index);
 Link split_lengths();
 Link pad_amounts();
 

@@ -20,7 +20,7 @@ void separate_outputs(passes::StaticGraph& model) {
     for (std::size_t index = 0; index < node.outputs.size() && node.outputs.size() > 1; ++index) {
       const std::string name = node.outputs[index];
       const bool widens = node.op == "TopK" && index == 1;
-      if (name.empty() || (!widens && std::find(outputs.begin(), outputs.end(), name) == outputs.end())) continue;
+      if (!widens && std::ranges::count(outputs, name) == 0) continue;
       const std::string& inner = node.outputs[index] = names.fresh(name + "/inner");
       passes::TensorType type = model.types.at(name);
       added.push_back({.op = widens ? "Cast" : "Identity", .inputs = {inner}, .outputs = {name}});
@@ -56,8 +56,12 @@ Layer lower_node(const Node& node, const passes::TensorTypes& types, Constants& 
   require(spelling != nullptr, "it has no counterpart that detport can write for {}",
           generation == Generation::of_2021 ? "OpenVINO 2021" : "OpenVINO");
   Layer layer = {.type = std::string(spelling->type), .opset = spelling->opset, .inputs = node.inputs};
+  while (layer.inputs.back().empty()) layer.inputs.pop_back();
   for (const std::string& name : node.outputs) {
-    if (!name.empty()) layer.outputs.push_back({name, types.at(name).type, types.at(name).shape});
+    const auto& [type, shape] = types.at(name);
+    require(generation == Generation::current || std::ranges::count(shape, 0) == 0,
+            "its result is empty, which OpenVINO 2021 cannot hold");
+    layer.outputs.push_back({name, type, shape});
   }
   Lowering lowering = {node, layer, types, constants};
   for (const Link& link : spelling->links) link.lower(lowering);

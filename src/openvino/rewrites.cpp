@@ -1,36 +1,18 @@
 #include "openvino/rewrites.h"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <set>
 
 #include "base/error.h"
+#include "openvino/rules.h"
 #include "openvino/spellings.h"
 #include "openvino/top_k.h"
 #include "passes/opset.h"
-#include "passes/typed_rewrite.h"
+#include "passes/plain_forms.h"
 
 namespace detport::openvino {
 namespace {
-
-using passes::Site;
-using Rules = std::map<std::string_view, void (*)(Site&)>;
-
-/// OpenVINO's CPU plugin computes with integers as floats, which are exact up to here.
-constexpr std::int64_t kLargestExactInteger = 1 << 24;
-
-const passes::TensorType& type_of(const Site& site, std::size_t input) {
-  const passes::TensorType* type = site.input_type(input);
-  require(type != nullptr, "the shape of its input {} depends on the data", input);
-  return *type;
-}
-
-std::int64_t axis_of(const Site& site) {
-  const std::int64_t axis = site.node.integer("axis", 0);
-  return axis < 0 ? axis + std::ssize(type_of(site, 0).shape) : axis;
-}
 
 // What takes several layers.
 
@@ -60,14 +42,16 @@ void flatten_any_batch(Site& site) {
   site.finish("Reshape", {site.input(0), site.ints({0, -1})});
 }
 
-// Clamp holds its bounds as text, in which older releases cannot read an infinity.
+// Clamp wants its bounds in order, and holds them as text, in which older releases cannot read an infinity.
 void clip_without_clamp(Site& site) {
-  const auto is_finite = [](const Tensor* bound) {
-    return bound != nullptr && std::isfinite(bound->to_floats().at(0));
+  const auto bound = [&](std::size_t index) {
+    const Tensor* value = site.input_value(index);
+    return value != nullptr ? value->to_floats().front() : std::numeric_limits<float>::infinity();
   };
-  if (!is_floating(type_of(site, 0).type) || !is_finite(site.input_value(1)) || !is_finite(site.input_value(2))) {
-    passes::decompose(site);
-  }
+  if (site.input_value(1) != nullptr && bound(1) > bound(2))
+    site.node.inputs[1] = site.input(2);  // The upper one wins.
+  const bool clamps = std::isfinite(bound(1)) && std::isfinite(bound(2)) && bound(1) < bound(2);
+  if (!clamps || !is_floating(type_of(site, 0).type)) passes::decompose(site);
 }
 
 // OpenVINO's own PReLU lays a vector of slopes along the channels, and not along the last axis.
@@ -76,9 +60,40 @@ void parametric_relu(Site& site) {
   site.finish("Add", {site.op("Relu", {site.input(0)}), negative});
 }
 
+/// Has the node compute in float32, from its first input on.
+void through_floats(Site& site) {
+  Names inputs = site.node.inputs;
+  inputs[0] = site.cast(inputs[0], DataType::float32);
+  site.finish("Cast", {site.op(site.node.op, inputs, site.node.attributes)},
+              {{"to", static_cast<int>(type_of(site, 0).type)}});
+}
+
 void power_of_one_type(Site& site) {
+  if (!site.mixes_types()) return;
   const DataType type = type_of(site, 0).type;
-  if (type_of(site, 1).type != type) site.finish("Pow", {site.input(0), site.cast(site.input(1), type)});
+  if (!is_floating(type) && is_floating(type_of(site, 1).type)) return through_floats(site);
+  site.finish("Pow", {site.input(0), site.cast(site.input(1), type)});
+}
+
+void normalization_of_one_type(Site& site) {
+  if (site.mixes_types()) passes::decompose(site);
+}
+
+// OpenVINO reduces no booleans, cannot always average integers, and fails on an empty list of axes.
+void plain_reduction(Site& site) {
+  const DataType type = type_of(site, 0).type;
+  if (type == DataType::boolean || (site.node.op == "ReduceMean" && !is_floating(type))) return through_floats(site);
+  passes::give_reduction_an_axis(site);
+}
+
+// ONNX Runtime passes over an empty piece, whatever its other extents, and the 2021 releases cannot hold one.
+void concatenate_what_is_there(Site& site) {
+  Names pieces;
+  for (std::size_t index = 0; index < site.node.inputs.size(); ++index) {
+    const passes::TensorType* type = site.input_type(index);
+    if (type == nullptr || element_count(type->shape) != 0) pieces.push_back(site.input(index));
+  }
+  if (!pieces.empty()) site.node.inputs = std::move(pieces);
 }
 
 void best_index(Site& site) {
@@ -112,51 +127,12 @@ void log_softmax(Site& site) {
   site.finish("Sub", {shifted, site.op("Log", {site.op("ReduceSum", {site.op("Exp", {shifted}), axes})})});
 }
 
-std::string index_constant(Site& site, const Tensor& value) { return site.constant(value.cast(type_of(site, 1).type)); }
-
-/// The node's indices, none of which counts from the end any more.
-std::string from_front(Site& site, const Tensor& extents) {
-  const std::string is_negative = site.op("Less", {site.input(1), index_constant(site, Tensor::scalar(0))});
-  const std::string shift =
-      site.op("Mul", {site.cast(is_negative, type_of(site, 1).type), index_constant(site, extents)});
-  return site.op("Add", {site.input(1), shift});
-}
-
-/// How many elements of `shape` one step along each axis passes.
-Ints strides_of(const Shape& shape) {
-  require(element_count(shape) <= kLargestExactInteger, "it indexes more than {} places", kLargestExactInteger);
-  Ints strides(shape.size());
-  std::exclusive_scan(shape.rbegin(), shape.rend(), strides.rbegin(), std::int64_t{1}, std::multiplies());
-  return strides;
-}
-
-void gather_elements(Site& site) {
-  const Shape shape = type_of(site, 0).shape;
-  const Ints strides = strides_of(shape);
-  std::string places;
-  for (std::int64_t axis = 0; axis < std::ssize(shape); ++axis) {
-    Shape along(shape.size(), 1);
-    along[axis] = type_of(site, 1).shape[axis];
-    Ints steps(along[axis]);
-    std::iota(steps.begin(), steps.end(), 0);
-    const std::string index = axis == axis_of(site) ? from_front(site, Tensor::scalar(shape[axis]))
-                                                    : index_constant(site, Tensor::of(along, steps));
-    const std::string offset = site.op("Mul", {index, index_constant(site, Tensor::scalar(strides[axis]))});
-    places = axis == 0 ? offset : site.op("Add", {places, offset});
-  }
-  site.finish("Gather", {site.reshape(site.input(0), {-1}), places});
-}
-
-void gather_rows(Site& site) {
-  if (site.node.integer("batch_dims", 0) != 0) return;
-  const Shape shape = type_of(site, 0).shape;
-  const Shape indexed(shape.begin(), shape.begin() + type_of(site, 1).shape.back());
-  Shape rows(shape.begin() + std::ssize(indexed) - 1, shape.end());
-  rows[0] = element_count(indexed);
-  const std::string offsets =
-      site.op("Mul", {from_front(site, Tensor::vector(indexed)), site.ints(strides_of(indexed))});
-  const std::string places = site.op("ReduceSum", {offsets, site.ints({-1})}, {{"keepdims", 0}});
-  site.finish("Gather", {site.reshape(site.input(0), rows), places});
+// Before 2021.4 no extent may be zero, as that of a scalar's shape is.
+void reshape_to_scalar(Site& site) {
+  if (site.output_type() == nullptr || !site.output_type()->shape.empty()) return;
+  const Ints axes = every_axis(type_of(site, 0).shape.size());
+  if (!axes.empty()) return site.finish("Squeeze", {site.input(0), site.ints(axes)});
+  site.finish("Cast", {site.input(0)}, {{"to", static_cast<int>(type_of(site, 0).type)}});
 }
 
 // What some releases compute otherwise than ONNX.
@@ -191,14 +167,12 @@ void keep_small_addend(Site& site) {
   site.finish(site.node.op, {site.input(0), disguised});
 }
 
-// Before opset 8, a negative index gives zeros.
-void gather_from_front(Site& site) {
-  if (const Tensor* given = site.input_value(1)) {
-    const Ints indices = given->to_ints();
-    if (std::all_of(indices.begin(), indices.end(), [](std::int64_t index) { return index >= 0; })) return;
-  }
-  const Tensor extent = Tensor::scalar(type_of(site, 0).shape[axis_of(site)]);
-  site.finish("Gather", {site.input(0), from_front(site, extent)}, site.node.attributes);
+// 2021.4 may keep the axes of a reduction to a scalar.
+void reduce_then_squeeze(Site& site) {
+  const Ints axes = every_axis(type_of(site, 0).shape.size());
+  const bool to_scalar = site.output_type() != nullptr && site.output_type()->shape.empty();
+  if (!to_scalar || axes.size() < 2) return plain_reduction(site);
+  site.finish("Squeeze", {site.op(site.node.op, {site.input(0)}), site.ints(axes)});
 }
 
 // 2021.2 merges arithmetic with a constant into an Interpolate before it, and then misreads the constant. A Max that
@@ -218,16 +192,29 @@ void keep_arithmetic_from_resizes(passes::StaticGraph& model) {
 }
 
 Rules rules_for(Generation generation) {
-  Rules rules = {{"ArgMax", best_index},       {"ArgMin", best_index},         {"Cast", cast_to_boolean},
-                 {"Clip", clip_without_clamp}, {"Conv", separate_bias},        {"ConvTranspose", separate_bias},
-                 {"Div", exact_division},      {"Flatten", flatten_any_batch}, {"Gemm", plain_product},
-                 {"Pow", power_of_one_type},   {"PRelu", parametric_relu}};
+  Rules rules = {{"ArgMax", best_index},
+                 {"ArgMin", best_index},
+                 {"Cast", cast_to_boolean},
+                 {"Clip", clip_without_clamp},
+                 {"Conv", separate_bias},
+                 {"ConvTranspose", separate_bias},
+                 {"Div", exact_division},
+                 {"Flatten", flatten_any_batch},
+                 {"Gemm", plain_product},
+                 {"Pow", power_of_one_type},
+                 {"PRelu", parametric_relu},
+                 {"Concat", concatenate_what_is_there},
+                 {"Resize", passes::use_plain_nearest}};
+  rules.merge(indexing_rules(generation));
+  for (const char* op : {"ReduceL2", "ReduceMax", "ReduceMean", "ReduceMin", "ReduceProd", "ReduceSum"}) {
+    rules[op] = generation == Generation::of_2021 ? reduce_then_squeeze : plain_reduction;
+  }
+  if (generation == Generation::current) rules["BatchNormalization"] = normalization_of_one_type;
   if (generation == Generation::of_2021) {
     rules.insert({{"Add", keep_small_addend},
                   {"Sub", keep_small_addend},
-                  {"Gather", gather_from_front},
-                  {"GatherElements", gather_elements},
-                  {"GatherND", gather_rows},
+                  {"Identity", reshape_to_scalar},
+                  {"Reshape", reshape_to_scalar},
                   {"LogSoftmax", log_softmax},
                   {"Mod", signed_remainder},
                   {"Round", round_half_even}});

@@ -33,6 +33,8 @@ std::vector<Spelling> make_spellings() {
   const std::vector<Link> suppression = {suppression_limits(),
                                          choice({"center_point_box", "box_encoding"}, 0, {"corner", "center"}),
                                          fixed("sort_result_descending", "false"), fixed("output_type", "i64")};
+  const std::vector<Link> blocks = {integer({"blocksize", "block_size"}, 1),
+                                    word("mode", {{"DCR", "blocks_first"}, {"CRD", "depth_first"}})};
   const auto with = [](std::vector<Link> links, Link more) {
     links.push_back(std::move(more));
     return links;
@@ -66,7 +68,8 @@ std::vector<Spelling> make_spellings() {
        "Interpolate",
        4,
        {interpolation(), word("mode", {"nearest", {"linear", "linear_onnx"}, "cubic"}),
-        word("coordinate_transformation_mode", {"half_pixel", "pytorch_half_pixel", "asymmetric", "align_corners"}),
+        word("coordinate_transformation_mode",
+             {"half_pixel", "pytorch_half_pixel", "asymmetric", "align_corners", "tf_half_pixel_for_nn"}),
         word("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}),
         real({"cubic_coeff_a", "cube_coeff"}, -0.75F), only("antialias", 0), only("exclude_outside", 0),
         fixed("antialias", "false"), fixed("pads_begin", "0,0,0,0"), fixed("pads_end", "0,0,0,0")}},
@@ -137,7 +140,7 @@ std::vector<Spelling> make_spellings() {
       {"ReduceMin", "ReduceMin", 1, reduction},
       {"ReduceMax", "ReduceMax", 1, reduction},
       {"ReduceL2", "ReduceL2", 4, reduction},
-      {"CumSum", "CumSum", 3, {choice("exclusive", 0), choice("reverse", 0)}},
+      {"CumSum", "CumSum", 3, {scalar_input(1), choice("exclusive", 0), choice("reverse", 0)}},
 
       // Shapes and indices.
       {"Identity", "Reshape", 1, {same_shape(), fixed("special_zero", "true")}, nullptr, keeps_shape},
@@ -151,11 +154,8 @@ std::vector<Spelling> make_spellings() {
       {"Split", "VariadicSplit", 1, {split_lengths()}},
       {"Slice", "StridedSlice", 1, {slice_ranges()}},
       {"Pad", "Pad", 1, {pad_amounts(), word({"mode", "pad_mode"}, {"constant", "edge", "reflect"})}},
-      {"DepthToSpace",
-       "DepthToSpace",
-       1,
-       {integer({"blocksize", "block_size"}, 1), word("mode", {{"DCR", "blocks_first"}, {"CRD", "depth_first"}})}},
-      {"SpaceToDepth", "SpaceToDepth", 1, {integer({"blocksize", "block_size"}, 1), fixed("mode", "blocks_first")}},
+      {"DepthToSpace", "DepthToSpace", 1, blocks},
+      {"SpaceToDepth", "SpaceToDepth", 1, blocks},
       {"Gather", "Gather", 8, {axis_input(2, 0), fixed("batch_dims", "0")}},
       {"Gather", "Gather", 1, {axis_input(2, 0)}},
       {"GatherElements", "GatherElements", 6, {axis(0)}},

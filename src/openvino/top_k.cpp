@@ -19,7 +19,8 @@ bool is_slow(const Node& node, const passes::StaticGraph& model) {
   const std::int64_t axis = node.integer("axis", -1);
   if (type != DataType::float32 || (axis != -1 && axis != std::ssize(shape) - 1)) return false;
   const std::int64_t length = shape.back();
-  const std::int64_t count = model.types.at(node.outputs[0]).shape.back();
+  const std::int64_t count =
+      model.types.at(node.outputs[1]).shape.back();  // An ArgMax has left no type for the values.
   return length > 2 * count && length <= kLongestRow && length * count > kQuickComparisons;
 }
 

@@ -1,9 +1,17 @@
 #include "openvino/translation.h"
 
+#include <numeric>
+
 #include "base/error.h"
 #include "formats/openvino/values.h"
 
 namespace detport::openvino {
+
+Ints every_axis(std::size_t rank) {
+  Ints axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
 
 const Tensor* Constants::find(const std::string& name) const {
   const auto found = constants_.find(name);

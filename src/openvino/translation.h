@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 #include "formats/openvino/network.h"
 #include "passes/specialize.h"
@@ -13,6 +12,9 @@
 namespace detport::openvino {
 
 using openvino_format::Layer;
+
+/// The numbers from 0 up to `rank`.
+Ints every_axis(std::size_t rank);
 
 /// The constants of the graph or network that is being made, and the names that it has used.
 class Constants {

@@ -96,6 +96,30 @@ GRAPHS = {
         F = GatherND (x, places)
         G = ScatterElements <axis=2> (x, B, w_2_4_3_6)
     """,
+    # What ONNX allows, and OpenVINO's operator of the same name does not.
+    "leniencies": """
+        A = ArgMax <axis=-1> (x)
+        B = CumSum (x, (1))
+        C = ReduceL2 <noop_with_empty_axes=1> (x)
+        one = Constant <value_float=1.0> ()
+        zero = Constant <value_float=0.0> ()
+        D = Clip (x, one, zero)
+        large = Greater (x, one)
+        any = ReduceMax (large, (1))
+        E = Cast <to=1> (any)
+        total = ReduceSum <keepdims=0> (x)
+        F = Expand (total, (2,3))
+        best, places = TopK <axis=2> (x, (3))
+        from_end = Sub (places, (7))
+        G = ScatterElements <axis=2> (x, from_end, w_2_4_3_6)
+        fewer = Slice (from_end, (0), (2), (3))
+        H = GatherElements <axis=2> (x, fewer)
+        last = Reshape ((-1,-2), (1,2))
+        I = ScatterND (x, last, w_1_7_6)
+        tiled = Tile (x, (1,1,3,5))
+        cut = Slice (tiled, (0,0), (20,26), (2,3))
+        J = Resize <nearest_mode="round_prefer_ceil"> (cut, , , (2,4,6,11))
+    """,
     "ties": """
         row = Reshape (x, (2,168))
         long = Tile (row, (1,30))

@@ -196,7 +196,7 @@ TEST_F(Lowered, Shapes) {
   out("Pad", {a, b_.ints({0, 0, 1, 2, 0, 0, 0, 1}), b_.scalar(7)});
   for (const char* mode : {"edge", "reflect"}) out("Pad", {a, b_.ints({1, 2}), {}, b_.ints({-1})}, {{"mode", mode}});
   for (const char* mode : {"DCR", "CRD"}) out("DepthToSpace", {a}, {{"blocksize", 2}, {"mode", mode}});
-  out("SpaceToDepth", {a}, {{"blocksize", 2}});
+  for (const char* mode : {"DCR", "CRD"}) out("SpaceToDepth", {a}, {{"blocksize", 2}, {"mode", mode}});
   expect_same();
 }
 
@@ -210,6 +210,53 @@ TEST_F(Lowered, Indexing) {
   out("ScatterElements", {a, places, x({2, 1, 2})}, {{"axis", 1}});
   out("ScatterND", {a, b_.constant(Tensor::of({1, 1}, Ints{2})), x({1, 4, 2})});
   expect_same();
+}
+
+TEST_F(Lowered, NoIndexCountsFromTheEndOrIsShorterThanItsData) {
+  const Value a = x({3, 4});
+  const Value last = b_.constant(Tensor::of({1, 1}, Ints{-1}));
+  out("GatherElements", {a, last}, {{"axis", 1}});
+  out("GatherND", {a, last});
+  out("ScatterElements", {a, last, x({1, 1})});
+  out("ScatterND", {a, last, x({1, 4})});
+  expect_same();
+  Network network = lower(model(), Generation::current);
+  for (const char* type : {"GatherElements", "GatherND", "ScatterElementsUpdate", "ScatterNDUpdate"}) {
+    EXPECT_GT(network.constants.at(layer_of(network, type).inputs.at(1)).to_ints().at(0), 0) << type;
+  }
+  EXPECT_EQ(layer_of(network, "GatherElements").inputs.at(0), layer_of(network, "StridedSlice").outputs.at(0).name);
+}
+
+TEST_F(Lowered, ArgMaxOfTheLastAxis) {
+  out("ArgMax", {x({2, 5})}, {{"axis", -1}});
+  expect_same();
+}
+
+TEST_F(Lowered, ABiasThatIsLeftOutByAnEmptyName) {
+  out("Conv", {x({1, 1, 2, 2}), weights({1, 1, 1, 1}), {}});
+  out("Gemm", {x({1, 2}), weights({2, 2}), {}});
+  expect_same();
+}
+
+TEST_F(Lowered, ARootOfAnInteger) {
+  out("Pow", {given(Tensor::vector(Ints{4, 9})), b_.scalar(0.5F)});
+  expect_same();
+}
+
+TEST_F(Lowered, NothingIsEmptyForThe2021Releases) {
+  const Value a = x({2, 3});
+  const Value total = b_.op("ReduceSum", {a}, {{"keepdims", 0}});
+  out("Identity", {total});
+  out("ReduceL2", {total});
+  out("Reshape", {b_.op("ReduceMax", {a}), b_.ints({})});
+  out("Concat", {a, b_.constant(Tensor(DataType::float32, {0, 1}))}, {{"axis", 0}});
+  expect_same();
+  const test::Scratch scratch;
+  const Network network =
+      openvino_format::OutputPair(scratch / "m.xml", lower(model(), Generation::of_2021)).read_back();
+  for (const auto& [name, value] : network.constants) EXPECT_GT(value.size(), 0) << name;
+  out("Slice", {a, b_.ints({0}), b_.ints({0})});
+  EXPECT_REFUSED(lower(model(), Generation::of_2021), "its result is empty");
 }
 
 TEST_F(Lowered, SuppressionBroughtBackToAFixedLength) {

@@ -141,8 +141,10 @@ const std::string& datum(const Layer& layer, std::string_view name) {
 
 /// OpenVINO goes by the data of a Parameter or a Const, and not by its port.
 Port described_port(const Layer& layer) {
-  return {layer.outputs.front().name, parse_element_type(datum(layer, "element_type")),
-          parse_list(datum(layer, "shape"))};
+  const Shape shape = parse_list(datum(layer, "shape"));
+  require(shape.size() <= kMaxPortRank, "its shape has more than {} axes", kMaxPortRank);
+  for (const std::int64_t extent : shape) require(extent >= kUnknownExtent, "its shape has an extent of {}", extent);
+  return {layer.outputs.front().name, parse_element_type(datum(layer, "element_type")), shape};
 }
 
 Tensor read_constant(const Layer& layer, const InputFile& bin) {

@@ -37,7 +37,9 @@ DataType type_called(std::string_view text, std::string_view TypeNames::*column)
 
 template <typename Number>
 Number parse_number(std::string_view text, std::string_view kind) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
+  constexpr std::string_view kSpace = " \t\r\n";  // OpenVINO passes over what a formatter puts around a number.
+  text = text.substr(0, text.find_last_not_of(kSpace) + 1);
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
   Number number{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   require(error == std::errc() && end == text.data() + text.size(), "'{:.40}' is not {}", text, kind);

@@ -64,6 +64,7 @@ TEST_F(IrTest, ReadsAFileThatAnEditorSaved) {
   write_file(xml_, saved);
   EXPECT_TRUE(is_ir(saved));
   EXPECT_EQ(read(xml_).metadata, sum_network(1).metadata);
+  EXPECT_EQ(read_changed("<dim>1</dim>", "<dim>\n\t1 \n</dim>").layers.size(), 2);
   EXPECT_FALSE(is_ir("<!DOCTYPE html><html>"));
   EXPECT_FALSE(is_ir("\x08\x07 <net version"));
 }
@@ -103,6 +104,7 @@ TEST_F(IrTest, RefusesDamageByItsCause) {
   EXPECT_REFUSED(read_changed("version=\"11\"", "version=\"7\""), "IR version 7");
   EXPECT_REFUSED(read_changed("offset=\"0\"", "offset=\"-8\""), "beyond the 8 bytes");
   EXPECT_REFUSED(read_changed("shape=\"2\"", "shape=\"4611686018427387904,8\""), "layer 'addend'");
+  EXPECT_REFUSED(read_changed("shape=\"1,2\"", "shape=\"1,-2\""), "an extent of -2");
   EXPECT_REFUSED(read_changed("from-layer=\"0\"", "from-layer=\"99\""), "does not exist");
   EXPECT_REFUSED(read_changed("from-layer=\"0\" from-port=\"0\"", "from-layer=\"3\" from-port=\"1\""), "cycle");
   EXPECT_REFUSED(read_changed("to-port=\"1\"", "to-port=\"0\""), "two edges");
