@@ -114,6 +114,27 @@ def box_predictor_replaced(folder):
     return compare(model, folder)
 
 
+def masks_switched_off(part, save, folder):
+    model = on_resnet(detection.MaskRCNN)
+    setattr(model.roi_heads, part, None)
+    return compare(model, folder, save)
+
+
+def buffers_with_attributes(folder):
+    model = on_resnet()
+    for buffer in model.buffers():
+        buffer.is_initialised = True
+    return compare(model, folder, torch.save, [])
+
+
+def torchscript_as_advised(folder):
+    def save(model, path):
+        torch.jit.script(model).save(path)
+        save_state(torch.jit.load(path), path)
+
+    return compare(on_resnet(), folder, save)
+
+
 def mobilenet_small(folder):
     def build():
         body = torchvision.models.mobilenet_v3_small(norm_layer=torch.nn.BatchNorm2d)
@@ -188,6 +209,10 @@ CASES = {
     "vary/own-anchors": own_anchors,
     "vary/group-norm": group_norm,
     "vary/box-predictor-replaced": box_predictor_replaced,
+    "vary/no-mask-predictor": functools.partial(masks_switched_off, "mask_predictor", save_state),
+    "vary/whole-no-mask-pooler": functools.partial(masks_switched_off, "mask_roi_pool", torch.save),
+    "vary/whole-with-attributes": buffers_with_attributes,
+    "vary/torchscript-saved-again": torchscript_as_advised,
     "vary/mobilenet-small": mobilenet_small,
     "vary/whole-mobilenet": functools.partial(whole_stock, "fasterrcnn_mobilenet_v3_large_320_fpn"),
     "vary/whole-v2": functools.partial(whole_stock, "maskrcnn_resnet50_fpn_v2"),
