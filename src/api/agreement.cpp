@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/input_log.h"
 #include "detport/picture.h"
+#include "graph/memory_limit.h"
 #include "passes/canonical.h"
 #include "targets/next_step.h"
 #include "targets/repair.h"
@@ -43,6 +44,7 @@ VerifyReport compare_detector(const Detector& source, GraphFile converted, const
 }
 
 VerifyReport compare_graphs(GraphFile source, GraphFile repaired) {
+  const MemoryLimit limit;
   const std::string stage = "outputs on seeded inputs";
   const targets::Agreement found = targets::compare_on_seeded_inputs(passes::canonicalize(std::move(source)),
                                                                      passes::canonicalize(std::move(repaired)));

@@ -6,6 +6,7 @@
 #include "api/source.h"
 #include "base/error.h"
 #include "formats/openvino/ir.h"
+#include "graph/memory_limit.h"
 #include "lift/lift.h"
 #include "passes/canonical.h"
 #include "targets/check.h"
@@ -73,6 +74,7 @@ CheckReport check_checkpoint(const std::string& path, const targets::Target& tar
 
 std::vector<Obstacle> api::obstacles_in(const GraphFile& file, const targets::Target& target, const Ints& size,
                                         targets::FileFormat format) {
+  const MemoryLimit limit;
   std::vector<Obstacle> obstacles;
   for (const targets::Obstacle& found : targets::check(file, target, size, format)) {
     obstacles.push_back({found.cause, found.places, found.runtime_error, found.cure});

@@ -12,6 +12,7 @@
 #include "base/input_log.h"
 #include "detector/fields.h"
 #include "emit/emit.h"
+#include "graph/memory_limit.h"
 #include "passes/opset.h"
 #include "targets/next_step.h"
 #include "targets/repair.h"
@@ -54,6 +55,7 @@ GraphFile repair_graph(const GraphFile& source, const targets::Target& target, c
   require(options.batch == 1 && options.precision == Precision::fp32 && options.pictures.empty(),
           "this graph is no two-stage detector, so --batch, --precision and --image do not apply; "
           "--size may give all extents of its input");
+  const MemoryLimit limit;
   targets::Repaired repaired = targets::repair(source, target, options.size);
   report.notes = {"this graph is no two-stage detector, so it gets the general repairs only"};
   report.notes.insert(report.notes.end(), repaired.done.begin(), repaired.done.end());

@@ -1,6 +1,7 @@
 #include "detport/inspect.h"
 
 #include "api/source.h"
+#include "base/error.h"
 #include "detector/fields.h"
 #include "passes/specialize.h"
 
@@ -83,7 +84,8 @@ Inspection describe(const Source& source) {
 }  // namespace api
 
 Inspection inspect(const std::string& path, const LoadOptions& options) {
-  return api::describe(api::load_source(path, options));
+  const api::Source source = api::load_source(path, options);
+  return in_context(path, [&] { return api::describe(source); });
 }
 
 }  // namespace detport

@@ -11,10 +11,12 @@
 #include "checkpoints/checkpoint.h"
 #include "detector/features.h"
 #include "detector/validate.h"
+#include "detector/weights.h"
 #include "emit/metadata.h"
 #include "emit/read_back.h"
 #include "formats/onnx/onnx.h"
 #include "formats/openvino/ir.h"
+#include "graph/memory_limit.h"
 #include "lift/lift.h"
 #include "openvino/openvino.h"
 #include "passes/canonical.h"
@@ -48,6 +50,7 @@ Source source_of_graph(GraphFile file, FileKind kind) {
   Source source{.inputs = real_inputs(file.graph), .outputs = file.graph.outputs};
   source.description = kind == FileKind::onnx ? fmt::format("ONNX, opset {}", file.opset) : "OpenVINO IR";
   if (!file.producer.empty()) source.description += ", from " + file.producer;
+  const MemoryLimit limit;
   if (emit::is_converted(file)) {
     source.target = emit::read_metadata(file.metadata).target;
     source.detector = emit::read_back(std::move(file));
@@ -107,6 +110,7 @@ Source load_source(const std::string& path, const LoadOptions& options) {
     if (source.detector) {
       apply_overrides(*source.detector, options, settings);
       validate(*source.detector);
+      require_finite_weights(*source.detector);
       drop_unread_features(*source.detector);
       if (source.target.empty() && source.detector->input.resize.rule == ResizeRule::none) {
         source.detector->provenance.notes.emplace_back(

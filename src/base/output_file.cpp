@@ -1,5 +1,6 @@
 #include "base/output_file.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -11,20 +12,32 @@
 #include "base/error.h"
 
 namespace detport {
+namespace {
+
+std::string temporary_name_beside(const std::string& path) {
+  return std::filesystem::path(path).replace_filename(fmt::format(".detport-{:08x}.partial", std::random_device()()));
+}
+
+}  // namespace
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   std::error_code missing;
   const auto status = std::filesystem::status(path_, missing);
   require(!std::filesystem::exists(status) || std::filesystem::is_regular_file(status),
           "cannot write {}: it exists and is not a regular file", path_);
-  const auto name = fmt::format(".detport-{:08x}.partial", std::random_device()());
-  temporary_ = std::filesystem::path(path_).replace_filename(name).string();
-  stream_ = std::fopen(temporary_.c_str(), "wbxe");
+  const std::string folder = std::filesystem::path(path_).replace_filename(".");
+  if (const int unnamed = ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666); unnamed >= 0) {
+    pending_ = fmt::format("/proc/self/fd/{}", unnamed);
+    stream_ = ::fdopen(unnamed, "wb");
+  } else {  // Network file systems have no unnamed files.
+    pending_ = temporary_ = temporary_name_beside(path_);
+    stream_ = std::fopen(temporary_.c_str(), "wbxe");
+  }
   if (stream_ == nullptr) fail_with_errno();
 }
 
 OutputFile::~OutputFile() {
-  if (stream_ != nullptr) std::fclose(stream_);
+  std::fclose(stream_);
   if (!temporary_.empty()) std::remove(temporary_.c_str());
 }
 
@@ -33,14 +46,17 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 const std::string& OutputFile::finish() {
-  if (stream_ == nullptr) return temporary_;
   if (std::fflush(stream_) != 0 || ::fsync(::fileno(stream_)) != 0) fail_with_errno();
-  if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail_with_errno();
-  return temporary_;
+  return pending_;
 }
 
 void OutputFile::commit() {
-  if (std::rename(finish().c_str(), path_.c_str()) != 0) fail_with_errno();
+  finish();
+  if (temporary_.empty()) {  // A link cannot replace a file, and a rename needs a name.
+    temporary_ = temporary_name_beside(path_);
+    if (::linkat(AT_FDCWD, pending_.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail_with_errno();
+  }
+  if (std::rename(temporary_.c_str(), path_.c_str()) != 0) fail_with_errno();
   temporary_.clear();
 }
 

@@ -6,8 +6,9 @@
 
 namespace detport {
 
-/// A file that appears whole or not at all. Bytes go to a temporary file beside `path`, which replaces it on
-/// commit(); without that, whatever was at `path` stays. Errors name the path.
+/// A file that appears whole or not at all. Bytes go to a file beside `path`, which replaces it on commit(); without
+/// that, whatever was at `path` stays. Until then it has no name, so a kill leaves nothing behind. Errors name the
+/// path.
 class OutputFile {
  public:
   explicit OutputFile(std::string path);
@@ -16,7 +17,7 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view bytes);
-  /// Ends writing and returns the path at which the bytes can be read, to check them before commit().
+  /// Puts the bytes on the disk, and returns a path at which they can be read, to check them before commit().
   const std::string& finish();
   void commit();
 
@@ -24,7 +25,8 @@ class OutputFile {
   [[noreturn]] void fail_with_errno() const;
 
   std::string path_;
-  std::string temporary_;
+  std::string pending_;    ///< Where this process can read the bytes.
+  std::string temporary_;  ///< Their name in the folder, while they have one.
   std::FILE* stream_ = nullptr;
 };
 

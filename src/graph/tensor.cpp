@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <cstring>
 
 #include "base/error.h"
+#include "graph/memory_limit.h"
 
 namespace detport {
 namespace {
@@ -89,11 +89,11 @@ std::string to_string(const Shape& shape) {
   return fmt::format("[{}]", text);
 }
 
-Tensor::Tensor(DataType type, Shape shape) : type_(type), shape_(std::move(shape)), size_(element_count(shape_)) {
-  void* memory = std::calloc(std::max<std::size_t>(byte_count(type_, shape_), 1), 1);
-  if (memory == nullptr) throw std::bad_alloc();
-  data_.reset(static_cast<std::byte*>(memory), std::free);
-}
+Tensor::Tensor(DataType type, Shape shape)
+    : type_(type),
+      shape_(std::move(shape)),
+      size_(element_count(shape_)),
+      data_(MemoryLimit::allocate(byte_count(type_, shape_))) {}
 
 Tensor Tensor::from_bytes(DataType type, Shape shape, std::span<const std::byte> bytes) {
   require_fit(type, shape, bytes.size());

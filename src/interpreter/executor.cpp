@@ -1,6 +1,7 @@
 #include "interpreter/executor.h"
 
 #include <algorithm>
+#include <ctime>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -13,6 +14,23 @@ namespace {
 std::int64_t single_integer(const Tensor& tensor) {
   if (tensor.size() != 1) fail("a condition or a trip count has the shape {}", to_string(tensor.shape()));
   return tensor.to_ints()[0];
+}
+
+double thread_seconds() {
+  timespec now{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
+/// Whether a Loop's body only hands on the condition that it was given, or a constant.
+bool never_decides(const Graph& body) {
+  std::string name = body.outputs.front().name;
+  for (auto node = body.nodes.rbegin(); node != body.nodes.rend(); ++node) {
+    if (std::ranges::count(node->outputs, name) == 0) continue;
+    if (node->op != "Identity" || !node->has_input(0)) return false;
+    name = node->inputs[0];
+  }
+  return name == body.inputs[1].name || std::ranges::count(body.inputs, name, &Port::name) == 0;
 }
 
 /// The rows on top of each other. Without any, the declared port gives the type and shape.
@@ -51,7 +69,7 @@ const char* taken_branch(const Tensor& condition) {
 std::vector<Tensor> Executor::run(const Node& node, const Lookup& lookup) {
   if (node.domain.empty() && (node.op == "If" || node.op == "Loop")) {
     return in_context(node.label(), [&] {
-      if (node.op == "Loop") return run_loop(node, lookup);
+      if (node.op == "Loop") return deadline_ ? run_loop(node, lookup) : run_outermost_loop(node, lookup);
       require(node.has_input(0), "the condition is missing");
       const Graph& branch = node.subgraph(taken_branch(lookup(node.inputs[0])));
       require(branch.outputs.size() == node.outputs.size(), "the branch has another number of outputs");
@@ -62,7 +80,7 @@ std::vector<Tensor> Executor::run(const Node& node, const Lookup& lookup) {
   inputs.reserve(node.inputs.size());
   for (const std::string& name : node.inputs) inputs.push_back(name.empty() ? nullptr : &lookup(name));
   std::vector<Tensor> outputs = interpret(node, inputs);
-  if (open_loops_ > 0) spend(outputs);
+  if (deadline_) spend(outputs);
   return outputs;
 }
 
@@ -90,10 +108,16 @@ std::vector<Tensor> Executor::run(const Graph& graph, const std::vector<Tensor>&
   return outputs;
 }
 
+std::vector<Tensor> Executor::run_outermost_loop(const Node& node, const Lookup& lookup) {
+  deadline_ = thread_seconds() + limits_.processor_seconds;
+  const std::unique_ptr<Executor, void (*)(Executor*)> closer(this, [](Executor* self) { self->deadline_.reset(); });
+  return run_loop(node, lookup);
+}
+
 std::vector<Tensor> Executor::run_loop(const Node& node, const Lookup& lookup) {
   const Graph& body = node.subgraph("body");
   require(node.inputs.size() >= 2 && node.outputs.size() + 2 >= node.inputs.size() &&
-              body.outputs.size() == node.outputs.size() + 1,
+              body.inputs.size() == node.inputs.size() && body.outputs.size() == node.outputs.size() + 1,
           "the body does not fit the node's inputs and outputs");
   const std::size_t carried = node.inputs.size() - 2;
   const std::int64_t trips = node.has_input(0) ? single_integer(lookup(node.inputs[0])) : INT64_MAX;
@@ -102,8 +126,10 @@ std::vector<Tensor> Executor::run_loop(const Node& node, const Lookup& lookup) {
   std::vector<Tensor> state = {Tensor(), node.has_input(1) ? lookup(node.inputs[1]) : Tensor::scalar(true)};
   for (std::size_t k = 0; k < carried; ++k) state.push_back(lookup(node.inputs[2 + k]));
   std::vector<std::vector<Tensor>> scans(node.outputs.size() - carried);
-  ++open_loops_;
+  const bool must_finish = !node.has_input(1) || never_decides(body);
   for (std::int64_t trip = 0; trip < trips && (!node.has_input(1) || single_integer(state[1]) != 0); ++trip) {
+    require(trip == 0 || !must_finish || trips <= limits_.steps, "the loop does not end within {} steps",
+            limits_.steps);
     spend({});
     state[0] = Tensor::scalar(trip);
     const std::vector<Tensor> results = run(body, state, lookup);
@@ -113,7 +139,6 @@ std::vector<Tensor> Executor::run_loop(const Node& node, const Lookup& lookup) {
       require(scans[k].back().bytes().size() * scans[k].size() <= kMaxTensorBytes, "a scan output grows too large");
     }
   }
-  --open_loops_;
 
   std::vector<Tensor> outputs(state.begin() + 2, state.end());
   for (std::size_t k = 0; k < scans.size(); ++k) {
@@ -124,8 +149,9 @@ std::vector<Tensor> Executor::run_loop(const Node& node, const Lookup& lookup) {
 
 void Executor::spend(const std::vector<Tensor>& written) {
   for (const Tensor& tensor : written) bytes_ += std::ssize(tensor.bytes());
-  require(++steps_ <= kMaxLoopSteps && bytes_ <= kMaxLoopBytes,
-          "the loop does not end within {} steps and {} GiB of results", kMaxLoopSteps, kMaxLoopBytes >> 30);
+  require(++steps_ <= limits_.steps && bytes_ <= limits_.bytes && thread_seconds() <= deadline_,
+          "the loop does not end within {} steps, {} GiB of results and {} s", limits_.steps, limits_.bytes >> 30,
+          limits_.processor_seconds);
 }
 
 }  // namespace detport

@@ -7,12 +7,6 @@
 #include "ops/ops.h"
 
 namespace detport {
-namespace {
-
-/// An Evaluator frees nothing, so this bounds what one question may add to its memory.
-constexpr std::int64_t kMaxEvaluatedBytes = std::int64_t{8} << 30;
-
-}  // namespace
 
 std::vector<Tensor> interpret(const Graph& graph, const std::vector<Tensor>& inputs) {
   return Executor().run(graph, inputs,
@@ -68,7 +62,6 @@ Names Evaluator::missing_reads(const Node& node) const {
 
 Tensor Evaluator::get(const std::string& name) {
   Executor executor;
-  std::int64_t bytes = 0;
   const Executor::Lookup lookup = [&](const std::string& read) -> const Tensor& {
     const Tensor* value = find(read);
     require(value != nullptr, "the tensor '{}' has no value", read);
@@ -87,8 +80,6 @@ Tensor Evaluator::get(const std::string& name) {
       continue;
     }
     std::vector<Tensor> results = executor.run(node, lookup);
-    for (const Tensor& result : results) bytes += std::ssize(result.bytes());
-    require(bytes <= kMaxEvaluatedBytes, "computing '{}' takes over {} GiB", name, kMaxEvaluatedBytes >> 30);
     for (std::size_t k = 0; k < node.outputs.size(); ++k) known_.emplace(node.outputs[k], std::move(results[k]));
   }
   return lookup(name);

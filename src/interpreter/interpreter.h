@@ -14,7 +14,7 @@ std::vector<Tensor> interpret(const Graph& graph, const std::vector<Tensor>& inp
 /// Runs one node that captures nothing. `inputs` follows node.inputs, with null for one left out.
 std::vector<Tensor> interpret(const Node& node, const std::vector<const Tensor*>& inputs);
 
-/// Computes the tensors of a canonical graph on demand and remembers them. Any tensor can be given a value of one's
+/// Computes the tensors of a canonical graph on demand and frees none. Any tensor can be given a value of one's
 /// own, and what lies before it then never runs: that is how a piece of a graph is probed. The graph must outlive
 /// the evaluator. A copy carries on from the same state by itself.
 class Evaluator {

@@ -35,9 +35,6 @@ Detector lift(Graph graph) {
   require(!has_caffe2_operators(graph),
           "this is a Caffe2Tracer export, whose operators are not ONNX's; give detport the checkpoint with --config, "
           "or export with --export-method tracing");
-  require(looks_like_detector(graph),
-          "this is not a two-stage detector: no NMS in it leads to region pooling; `detport check` and "
-          "`detport convert` still take it as a plain graph");
   passes::widen_to_float32(graph);
   Bench bench(std::move(graph));
   Detector detector = recover(bench);

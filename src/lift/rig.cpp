@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "graph/memory_limit.h"
 #include "lift/numbers.h"
 
 namespace detport::lift {
@@ -65,6 +66,7 @@ void Rig::stand_in_for_trunk(const Graph& trunk) {
   const Shape input = {trace_.batch(), 3, geometry_.padded.height, geometry_.padded.width};
   types_ = passes::specialize(trunk, {input}).types;
   // The glue may ask for the shape of any tensor in the trunk. Zeros that are never read take no memory.
+  const MemoryLimit uncounted(kNoMemoryLimit);
   const Names outputs = names_of(trunk.outputs);
   for (const auto& [name, type] : types_) {
     if (trace_.flow().is_live(name) &&

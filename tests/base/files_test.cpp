@@ -17,6 +17,7 @@ TEST(OutputFile, KeepsTheOldFileUntilCommitted) {
     OutputFile abandoned(folder / "out");
     abandoned.write("new");
     EXPECT_EQ(InputFile(abandoned.finish()).chars(), "new");
+    EXPECT_EQ(files_in(folder), 1) << "a kill would leave this file behind";
   }
   EXPECT_EQ(InputFile(folder / "out").chars(), "old");
   EXPECT_EQ(files_in(folder), 1);

@@ -12,14 +12,37 @@
 #include "fuzz/use.h"
 #include "support/scratch.h"
 
-extern "C" int LLVMFuzzerRunDriver(int* argc, char*** argv, int (*use)(const std::uint8_t*, std::size_t));
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t room);
 
 namespace {
 
 detport::fuzz::Subject subject;
 
-int use(const std::uint8_t* data, std::size_t size) {
+}  // namespace
+
+#pragma GCC visibility push(default)
+
+extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
+  char** words = *argv;
+  const std::vector<detport::fuzz::Kind> kinds = detport::fuzz::all_kinds();
+  const auto kind = std::ranges::find(kinds, *argc > 2 ? words[1] : "", &detport::fuzz::Kind::name);
+  if (kind == kinds.end()) {
+    for (const detport::fuzz::Kind& listed : kinds) fmt::print("{}\n", listed.name);
+    std::exit(*argc == 1 ? 0 : 2);
+  }
+  static const detport::ThreadScope one_thread(1);
+  static const detport::test::Scratch scratch;
+  subject = kind->make(scratch.path());
+  for (std::size_t i = 0; i < subject.seeds.size() && std::filesystem::is_directory(words[2]); ++i) {
+    detport::fuzz::save(fmt::format("{}/seed-{}", words[2], i), subject.seeds[i]);
+  }
+  words[1] = words[0];
+  --*argc;
+  ++*argv;
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
     subject.use({data, data + size});
   } catch (const detport::Error&) {  // NOLINT(bugprone-empty-catch): a refusal is a right outcome.
@@ -27,31 +50,12 @@ int use(const std::uint8_t* data, std::size_t size) {
   return 0;
 }
 
-}  // namespace
-
 /// Half of all changes are libFuzzer's own, unless the file is so large that they would only hit its weights.
-extern "C" __attribute__((visibility("default"))) std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data,
-                                                                                      std::size_t size,
-                                                                                      std::size_t room, unsigned seed) {
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t room, unsigned seed) {
   constexpr std::size_t kLargeFile = 100'000;
   detport::fuzz::Random random(seed);
   if (size == 0 || (size < kLargeFile && random() % 2 == 0)) return LLVMFuzzerMutate(data, size, room);
   return subject.damage({data, data + size}, random).copy(reinterpret_cast<char*>(data), room);
 }
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): libFuzzer reports what escapes.
-  const std::vector<detport::fuzz::Kind> kinds = detport::fuzz::all_kinds();
-  const auto kind = std::ranges::find(kinds, argc > 2 ? argv[1] : "", &detport::fuzz::Kind::name);
-  if (kind == kinds.end()) {
-    for (const detport::fuzz::Kind& listed : kinds) fmt::print("{}\n", listed.name);
-    return argc == 1 ? 0 : 2;
-  }
-  const detport::ThreadScope one_thread(1);
-  static const detport::test::Scratch scratch;
-  subject = kind->make(scratch.path());
-  for (std::size_t i = 0; i < subject.seeds.size() && std::filesystem::is_directory(argv[2]); ++i) {
-    detport::fuzz::save(fmt::format("{}/seed-{}", argv[2], i), subject.seeds[i]);
-  }
-  argv[1] = argv[0];
-  return LLVMFuzzerRunDriver(&--argc, &++argv, use);
-}
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <cstdlib>
+#include <set>
 
 #include "base/parallel.h"
 #include "detport/error.h"
@@ -21,7 +22,7 @@ TEST_P(Mutations, AreUsedOrRefusedByName) {
 
   const char* wanted = std::getenv("DETPORT_MUTATIONS");
   const int count = wanted != nullptr ? std::stoi(wanted) : GetParam().mutations_in_tests;
-  int refused = 0;
+  std::set<std::string> refusals;
   for (int seed = 0; seed < count; ++seed) {
     Random random(seed);
     std::string file = any_of(subject.seeds, random);
@@ -30,13 +31,12 @@ TEST_P(Mutations, AreUsedOrRefusedByName) {
       subject.use(file);
     } catch (const Error& error) {
       EXPECT_THAT(error.what(), ::testing::HasSubstr(scratch.path())) << "seed " << seed;
-      ++refused;
+      refusals.insert(error.what());
     } catch (const std::exception& stray) {
       ADD_FAILURE() << "seed " << seed << ": " << stray.what();
     }
   }
-  EXPECT_GT(refused, count / 10);
-  EXPECT_LT(refused, count);  // Or the damage never gets past the parser.
+  EXPECT_GT(refusals.size(), 3) << "the damage does not get past the first check";
 }
 
 INSTANTIATE_TEST_SUITE_P(EachKind, Mutations, ::testing::ValuesIn(all_kinds()),

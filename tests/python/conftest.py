@@ -1,6 +1,5 @@
 """These tests are for the installed package; scripts/test-packages.sh builds and installs it."""
 
-import os
 import pathlib
 import subprocess
 import sys
@@ -9,14 +8,10 @@ import detport
 import numpy as np
 import pytest
 
-os.environ.update(CI="true", ORT_DISABLE_TELEMETRY="1")  # or OpenVINO and ONNX Runtime send usage reports
-
-ROOT = pathlib.Path(__file__).resolve().parents[2]
-
 
 @pytest.fixture(scope="session")
-def examples():
-    return ROOT / "examples"
+def examples(root):
+    return root / "examples"
 
 
 @pytest.fixture(scope="session")
@@ -27,14 +22,6 @@ def source(examples):
 @pytest.fixture(scope="session")
 def picture(examples):
     return examples / "shapes/picture.png"
-
-
-@pytest.fixture(scope="session")
-def corpus():
-    folder = pathlib.Path(os.environ.get("DETPORT_CORPUS", ROOT.parent / "shared/corpus"))
-    if not folder.is_dir():
-        pytest.skip(f"no corpus at {folder}")
-    return folder
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include "graph/graph.h"
 #include "passes/canonical.h"
+#include "passes/rewrite.h"
 #include "support/model_files.h"
 
 // The bundled Mask R-CNN, changed so that it is quicker to prove.
@@ -25,7 +28,7 @@ inline Graph small_export(float min_size = 150, float max_size = 230) {
   return graph;
 }
 
-/// Takes pictures of one size, and keeps few boxes.
+/// Takes pictures of one size, keeps few boxes, and has short names.
 inline GraphFile tiny_export() {
   Graph graph = small_export(64, 96);
   change_constant<std::int64_t>(graph, 1000, 30);
@@ -33,6 +36,12 @@ inline GraphFile tiny_export() {
   Shape& input = graph.inputs.front().shape.value();
   input[input.size() - 2] = 48;
   input[input.size() - 1] = 60;
+  passes::Renames renames = {{"", ""}};
+  for (Node& node : graph.nodes) {
+    node.name.clear();
+    for (const std::string& name : node.inputs) renames.emplace(name, fmt::format("t{}", renames.size()));
+  }
+  passes::rename(graph, renames);
   return {std::move(graph)};
 }
 

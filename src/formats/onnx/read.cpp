@@ -15,6 +15,8 @@ namespace {
 constexpr int kMaxNesting = 24;
 /// Counted after functions are inlined. A traced Swin-L detector has 30,000.
 constexpr std::int64_t kMaxNodes = 1'000'000;
+/// Each call copies its function's body. Those of an exporter are a few kilobytes.
+constexpr std::size_t kMaxInlinedBytes = std::size_t{256} << 20;
 /// FunctionProto.attribute_proto, which older releases of libonnx do not know.
 constexpr int kDefaultAttributesField = 11;
 
@@ -91,7 +93,10 @@ class GraphReader {
   }
 
   void inline_call(const onnx::FunctionProto& function, const Node& call, const Scope& caller, Graph& graph) {
-    Scope scope{one_deeper(caller), fmt::format("{}#{}/", call.op, nodes_), {}, call.attributes};
+    const std::string encoded = function.SerializeAsString();
+    inlined_bytes_ += encoded.size();
+    require(inlined_bytes_ <= kMaxInlinedBytes, "its functions expand to over {} MiB", kMaxInlinedBytes >> 20);
+    Scope scope{one_deeper(caller), fmt::format("{:.64}#{}/", call.op, nodes_), {}, call.attributes};
     for (int i = 0; i < function.input_size(); ++i) {
       scope.arguments[function.input(i)] = call.has_input(i) ? call.inputs[i] : "";
     }
@@ -99,7 +104,6 @@ class GraphReader {
       if (call.outputs[i].empty() || scope.arguments.emplace(function.output(i), call.outputs[i]).second) continue;
       graph.nodes.push_back({"Identity", {scope.resolve(function.output(i))}, {call.outputs[i]}});
     }
-    const std::string encoded = function.SerializeAsString();
     for (const std::string_view bytes : split_message(encoded, kDefaultAttributesField).field) {
       onnx::AttributeProto fallback;
       require(fallback.ParseFromString(std::string(bytes)), "the function '{}' is damaged", function.name());
@@ -129,6 +133,7 @@ class GraphReader {
   TensorReader& tensors_;
   std::map<std::pair<std::string, std::string>, const onnx::FunctionProto*> functions_;
   std::int64_t nodes_ = 0;
+  std::size_t inlined_bytes_ = 0;
 };
 
 int standard_opset(const onnx::ModelProto& model) {

@@ -87,7 +87,7 @@ Tensor TensorReader::read_external(const onnx::TensorProto& proto) {
     if (entry.key() == "offset") offset = byte_position(entry.value());
     if (entry.key() == "length") length = byte_position(entry.value());
   }
-  const InputFile& file = external_.open(location);
+  const InputFile& file = external_.open(location, length);
   require(offset <= file.bytes().size() && length <= file.bytes().size() - offset,
           "external data '{}' is too short: it is truncated, or belongs to another model", location);
   return from_mapping(proto, file, file.bytes().subspan(offset, length));

@@ -1,7 +1,6 @@
 #include "formats/onnx/onnx.h"
 
 #include <filesystem>
-#include <random>
 
 #include "base/input_file.h"
 #include "formats/onnx/wire.h"
@@ -23,13 +22,17 @@ std::string node_of(const std::string& op, const std::string& input, const std::
   return field(1, input) + field(2, output) + field(4, op);
 }
 
-/// A model whose one weight, int8[2], lies in another file.
-std::string with_external_weight(const std::string& location, const std::string& offset = "1") {
+/// A model whose weights, int8[2] and named from "w" on, lie in another file.
+std::string with_external_weight(const std::string& location, const std::string& offset = "1", int count = 1) {
   const auto entry = [](const std::string& key, const std::string& value) {
     return field(13, field(1, key) + field(2, value));
   };
-  return model_of(field(5, small(1, 2) + small(2, 3) + field(8, "w") + entry("location", location) +
-                               entry("offset", offset) + small(14, 1)));
+  std::string graph;
+  for (std::string name = "w"; name.size() <= count; name += 'w') {
+    graph += field(5, small(1, 2) + small(2, 3) + field(8, name) + entry("location", location) +
+                          entry("offset", offset) + small(14, 1));
+  }
+  return model_of(graph);
 }
 
 class OnnxFile : public testing::Test {
@@ -73,22 +76,6 @@ TEST_F(OnnxFile, SaysWhenItIsEmptyTruncatedOrSomethingElse) {
   EXPECT_REFUSED(read_bytes("just some words"), "not an ONNX model");
 }
 
-TEST_F(OnnxFile, SurvivesSeededDamage) {
-  const std::string bytes = bytes_of(sample);
-  std::mt19937 random(1);
-  int refused = 0;
-  for (int round = 0; round < 300; ++round) {
-    std::string damaged = bytes;
-    damaged[random() % damaged.size()] = static_cast<char>(random());
-    try {
-      read_bytes(damaged);
-    } catch (const Error&) {
-      ++refused;
-    }
-  }
-  EXPECT_GT(refused, 50);
-}
-
 TEST_F(OnnxFile, RefusesASizeThatDisagreesWithTheBytes) {
   EXPECT_REFUSED(read_bytes(model_of(field(5, small(1, 100) + small(2, 1) + field(8, "w") + field(9, "1234")))),
                  "tensor 'w': a float32 tensor of shape [100] takes 400 bytes, but has 4");
@@ -100,6 +87,12 @@ TEST_F(OnnxFile, ReadsExternalData) {
   EXPECT_REFUSED(read_bytes(with_external_weight("weights.data", "2")), "too short");
   EXPECT_REFUSED(read_bytes(with_external_weight("weights.data", "-1")), "no offset");
   EXPECT_REFUSED(read_bytes(with_external_weight("gone.data")), "external data 'gone.data': No such file");
+}
+
+TEST_F(OnnxFile, LetsTensorsShareExternalDataButNotWithoutEnd) {
+  write_file(scratch / "weights.data", "\1\2\3");
+  EXPECT_EQ(read_bytes(with_external_weight("weights.data", "1", 3)).graph.constants.size(), 3);
+  EXPECT_REFUSED(read_bytes(with_external_weight("weights.data", "1", 20)), "claim over 8 times the bytes");
 }
 
 TEST_F(OnnxFile, KeepsExternalDataInsideTheFolder) {
@@ -143,6 +136,13 @@ TEST_F(OnnxFile, InlinesFunctionsWithTheirAttributes) {
 TEST_F(OnnxFile, RefusesAFunctionThatCallsItself) {
   const std::string function = field(1, "F") + field(4, "in") + field(5, "out") + field(7, node_of("F", "in", "out"));
   EXPECT_REFUSED(read_bytes(model_of(field(1, node_of("F", "x", "y"))) + field(25, function)), "nested more than");
+}
+
+TEST_F(OnnxFile, RefusesFunctionsThatExpandWithoutBound) {
+  const std::string function = field(1, "F") + field(8, std::string(1 << 20, ' '));
+  std::string calls;
+  for (int call = 0; call < 300; ++call) calls += field(1, node_of("F", "x", "y"));
+  EXPECT_REFUSED(read_bytes(model_of(calls) + field(25, function)), "functions expand to over 256 MiB");
 }
 
 TEST_F(OnnxFile, RefusesDeepSubgraphs) {
