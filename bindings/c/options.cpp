@@ -1,21 +1,12 @@
 #include "options.h"
 
-#include <charconv>
 #include <string_view>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace detport::c {
 namespace {
-
-template <typename Number>
-Number number_of(std::string_view text) {
-  Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  require(error == std::errc() && end == text.data() + text.size(), "\"{}\" is not a {}number", text,
-          std::is_integral_v<Number> ? "whole " : "");
-  return value;
-}
 
 void set_option(Options& options, std::string_view name, std::string_view value) {
   if (name == "config") {
@@ -23,15 +14,15 @@ void set_option(Options& options, std::string_view name, std::string_view value)
   } else if (name == "labels") {
     options.load.labels = value;
   } else if (name == "min_size") {
-    options.load.min_size = number_of<int>(value);
+    options.load.min_size = parse_number<int>(value);
   } else if (name == "max_size") {
-    options.load.max_size = number_of<int>(value);
+    options.load.max_size = parse_number<int>(value);
   } else if (name == "score_threshold") {
-    options.load.score_threshold = number_of<float>(value);
+    options.load.score_threshold = parse_number<float>(value);
   } else if (name == "max_detections") {
-    options.load.max_detections = number_of<int>(value);
+    options.load.max_detections = parse_number<int>(value);
   } else if (name == "threads") {
-    options.run.threads = number_of<int>(value);
+    options.run.threads = parse_number<int>(value);
   } else if (name == "precision") {
     require(value == "fp32" || value == "bf16", "\"{}\" is neither fp32 nor bf16", value);
     options.run.precision = value == "fp32" ? Precision::fp32 : Precision::bf16;

@@ -3,34 +3,26 @@
 #include <simdjson.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "coco/read.h"
 #include "formats/tensorflow/label_map.h"
 
 namespace detport::api {
 namespace {
 
-std::string_view trimmed(std::string_view text, std::string_view unwanted = " \t\r\n") {
-  const std::size_t first = text.find_first_not_of(unwanted);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(unwanted) + 1 - first);
-}
-
 /// Whether the name is one of the words, in any case and with any underscores around it.
-bool is_one_of(std::string_view name, std::initializer_list<std::string_view> words) {
-  std::string bare(trimmed(name, "_"));
-  for (char& c : bare) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return std::find(words.begin(), words.end(), bare) != words.end();
+bool is_any_word(std::string_view name, std::initializer_list<std::string_view> words) {
+  return std::ranges::count(words, lower_case(trimmed(name, "_"))) > 0;
 }
 
-bool is_background(std::string_view name) { return is_one_of(name, {"background", "bg"}); }
+bool is_background(std::string_view name) { return is_any_word(name, {"background", "bg"}); }
 
 /// These stand for the background only in a list that is one too long; elsewhere they fill gaps, or are classes.
 bool is_filler(std::string_view name) {
-  return is_background(name) || is_one_of(name, {"n/a", "none", "unlabeled", "unlabelled", "void", "???"});
+  return is_background(name) || is_any_word(name, {"n/a", "none", "unlabeled", "unlabelled", "void", "???"});
 }
 
 std::vector<std::string_view> filled_lines(std::string_view text) {

@@ -1,13 +1,13 @@
 #include "api/source.h"
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <utility>
 
 #include "api/overrides.h"
 #include "base/error.h"
 #include "base/input_file.h"
+#include "base/text.h"
 #include "checkpoints/checkpoint.h"
 #include "detector/features.h"
 #include "detector/validate.h"
@@ -25,10 +25,8 @@ namespace detport::api {
 namespace {
 
 bool is_web_page(std::string_view text) {
-  std::string start(text.substr(0, 512));
-  for (char& c : start) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  const std::size_t first = start.find_first_not_of(" \t\r\n");
-  return first != std::string::npos && start[first] == '<' &&
+  const std::string start = lower_case(trimmed(text.substr(0, 512)));
+  return start.starts_with('<') &&
          (start.find("<!doctype html") != std::string::npos || start.find("<html") != std::string::npos);
 }
 
@@ -75,6 +73,7 @@ Source read_source(const std::string& path, const std::string& config, std::vect
     return source;
   }
   Source source = source_of_graph(read_graph_of_kind(path, kind), kind);
+  if (source.detector) require_finite_weights(*source.detector);
   if (source.detector && source.target.empty() && !config.empty()) {
     require(source.detector->input.resize.rule == ResizeRule::none,
             "this file holds its own resize rule and needs no --config; --min-size and --max-size change the rule");
@@ -93,6 +92,7 @@ FileKind kind_of_file(const std::string& path) {
   }
   const InputFile file(path);
   refuse_impostors(file.text());
+  if (onnx_format::starts_like_onnx(file.chars())) return FileKind::onnx;
   if (openvino_format::is_ir(file.chars())) return FileKind::openvino;
   return checkpoints::is_checkpoint(path) ? FileKind::checkpoint : FileKind::onnx;
 }
@@ -110,7 +110,6 @@ Source load_source(const std::string& path, const LoadOptions& options) {
     if (source.detector) {
       apply_overrides(*source.detector, options, settings);
       validate(*source.detector);
-      require_finite_weights(*source.detector);
       drop_unread_features(*source.detector);
       if (source.target.empty() && source.detector->input.resize.rule == ResizeRule::none) {
         source.detector->provenance.notes.emplace_back(

@@ -8,6 +8,7 @@
 #include "checkpoints/torch_model.h"
 #include "checkpoints/torchvision/torchvision.h"
 #include "detector/validate.h"
+#include "detector/weights.h"
 #include "formats/safetensors/safetensors.h"
 
 namespace detport::checkpoints {
@@ -40,6 +41,7 @@ Detector load_checkpoint(const std::string& path, const std::string& config_path
   Detector detector =
       is_from_pytorch(path) ? load_pytorch(path, config_path, settings) : load_tensorflow(path, config_path);
   validate(detector);
+  require_finite_weights(detector);
   return detector;
 }
 

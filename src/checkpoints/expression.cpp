@@ -7,6 +7,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace detport::checkpoints {
 namespace {
@@ -162,8 +163,7 @@ class Evaluator {
 
   Literal named(const std::string& name) const {
     if (const auto variable = variables_.find(name); variable != variables_.end()) return Literal(variable->second);
-    std::string lower = name;
-    for (char& c : lower) c = static_cast<char>(std::tolower(c));
+    const std::string lower = lower_case(name);
     if (lower == "true" || lower == "yes" || lower == "on") return Literal(1.0);
     if (lower == "false" || lower == "no" || lower == "off") return Literal(0.0);
     return Literal(name);

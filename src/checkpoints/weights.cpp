@@ -1,7 +1,5 @@
 #include "checkpoints/weights.h"
 
-#include <cmath>
-
 #include "base/error.h"
 
 namespace detport::checkpoints {
@@ -21,12 +19,6 @@ void require_shape(std::string_view key, const Shape& shape, const std::vector<E
   }
   if (!fits)
     fail("'{}' is {} in the weights, but the model needs {}{}", key, to_string(shape), to_string(wanted), settings);
-}
-
-bool all_finite(const Tensor& tensor) {
-  int faults = 0;
-  for (const float value : tensor.values<float>()) faults |= static_cast<int>(!std::isfinite(value));
-  return faults == 0;
 }
 
 }  // namespace
@@ -53,10 +45,8 @@ Tensor Weights::take(std::string_view key, const std::vector<Extent>& expected) 
   require_shape(key, stored.shape(), expected);
   require(stored.size() > 0, "'{}' is empty", key);
   require(is_floating(stored.type()), "'{}' is {}; quantised weights are not supported", key, to_string(stored.type()));
-  Tensor tensor = stored.cast(DataType::float32);
-  require(all_finite(tensor), "'{}' holds NaN or infinity: the training diverged, or the file is damaged", key);
   used_.emplace(key);
-  return tensor;
+  return stored.cast(DataType::float32);
 }
 
 void Weights::ignore_under(std::string_view prefix) {

@@ -28,7 +28,7 @@ class Weights {
   /// The extent of an axis; fails if there is no such key or axis.
   std::int64_t extent(std::string_view key, int axis) const;
 
-  /// The tensor as float32. Fails if it is missing, empty or not finite, or if its shape is not the expected one;
+  /// The tensor as float32. Fails if it is missing or empty, or if its shape is not the expected one;
   /// the message then has both shapes and the settings of the axes that differ.
   Tensor take(std::string_view key, const std::vector<Extent>& expected);
   /// Counts every key that starts with `prefix` as used.

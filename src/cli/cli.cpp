@@ -1,12 +1,12 @@
 #include "cli/cli.h"
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <csignal>
 
 #include "api/threads.h"
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "detport/convert.h"
@@ -15,15 +15,6 @@
 // The only file that sees CLI11, which is slow to compile. Every value arrives as text and is parsed here.
 namespace detport::cli {
 namespace {
-
-template <typename Number>
-Number parse_number(std::string_view text) {
-  Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  require(error == std::errc() && end == text.data() + text.size(), "\"{}\" is not a {}number", text,
-          std::is_integral_v<Number> ? "whole " : "");
-  return value;
-}
 
 int parse_count(std::string_view text) {
   const int count = parse_number<int>(text);

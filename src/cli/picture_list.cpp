@@ -1,13 +1,12 @@
 #include "cli/picture_list.h"
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <filesystem>
 #include <map>
 #include <set>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "cli/console.h"
 
 namespace detport::cli {
@@ -55,11 +54,9 @@ void number_by_names(std::vector<ListedPicture>& pictures) {
   constexpr std::int64_t kLargestExactInJson = std::int64_t{1} << 53;
   std::vector<std::int64_t> numbers;
   for (const ListedPicture& picture : pictures) {
-    const std::string stem = fs::path(picture.path).stem();
-    std::uint64_t number = 0;
-    const auto [end, error] = std::from_chars(stem.data(), stem.data() + stem.size(), number);
-    if (error != std::errc() || end != stem.data() + stem.size() || number > kLargestExactInJson) return;
-    numbers.push_back(number);
+    const std::optional<std::uint64_t> number = as_number<std::uint64_t>(fs::path(picture.path).stem().string());
+    if (!number || *number > kLargestExactInJson) return;
+    numbers.push_back(*number);
   }
   if (std::set(numbers.begin(), numbers.end()).size() != pictures.size()) return;
   for (std::size_t i = 0; i < pictures.size(); ++i) pictures[i].tag.image_id = numbers[i];
@@ -68,8 +65,7 @@ void number_by_names(std::vector<ListedPicture>& pictures) {
 }  // namespace
 
 bool is_named_as_picture(const std::string& path) {
-  std::string extension = fs::path(path).extension();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string extension = lower_case(fs::path(path).extension().string());
   const auto known = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp"};
   return std::find(known.begin(), known.end(), extension) != known.end();
 }

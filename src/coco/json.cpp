@@ -1,8 +1,8 @@
 #include "coco/json.h"
 
-#include <charconv>
 #include <cmath>
 #include <limits>
+#include "base/text.h"
 
 namespace detport::coco {
 
@@ -42,10 +42,8 @@ double as_number(Json value, std::string_view key) {
   if (value.is_bool()) return value.get_bool().value_unsafe() ? 1 : 0;
   require(value.is_string(), "\"{}\" holds something other than a number", key);
   const std::string_view text = as_text(value, key);
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  require(error == std::errc() && end == text.data() + text.size() && std::isfinite(number),
-          "\"{}\" holds \"{:.40}\", which is not a number", key, text);
+  const double number = detport::as_number<double>(text).value_or(NAN);
+  require(std::isfinite(number), "\"{}\" holds \"{:.40}\", which is not a number", key, text);
   return number;
 }
 

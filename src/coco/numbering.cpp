@@ -1,10 +1,10 @@
 #include "coco/numbering.h"
 
 #include <algorithm>
-#include <cctype>
 #include <optional>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace detport::coco {
 namespace {
@@ -13,8 +13,8 @@ using Categories = std::vector<Category>;
 
 /// "Traffic Light" and "traffic_light" are one name.
 std::string folded(std::string name) {
-  for (char& c : name) c = c == '_' || c == '-' ? ' ' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return name;
+  for (const char separator : {'_', '-'}) std::replace(name.begin(), name.end(), separator, ' ');
+  return lower_case(name);
 }
 
 /// The category of each label whose name belongs to one label and to one category alone.

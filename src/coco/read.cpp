@@ -1,9 +1,9 @@
 #include "coco/read.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
+#include "base/text.h"
 #include "coco/json.h"
 #include "coco/polygon.h"
 #include "detections/rle.h"
@@ -17,8 +17,7 @@ PictureId read_id(Json value, std::string_view key) {
   if (value.is_uint64()) return {0, std::to_string(value.get_uint64().value_unsafe())};
   if (!value.is_string()) return {as_int(value, key), {}};
   const std::string_view text = as_text(value, key);
-  std::int64_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
+  const std::int64_t number = detport::as_number<std::int64_t>(text).value_or(0);
   return std::to_string(number) == text ? PictureId{number, {}} : PictureId{0, std::string(text)};
 }
 

@@ -118,19 +118,6 @@ void to_dense(const Mask& mask, std::span<std::uint8_t> pixels) {
   });
 }
 
-Mask from_dense(Size size, std::span<const std::uint8_t> pixels) {
-  MaskBuilder builder(size);
-  require(pixels.size() == pixel_count(size), "{} bytes do not fit a mask of {}x{}", pixels.size(), size.height,
-          size.width);
-  std::int64_t index = 0;
-  for (int column = 0; column < size.width; ++column) {
-    for (std::int64_t row = 0; row < size.height; ++row, ++index) {
-      if (pixels[row * size.width + column] != 0) builder.add(index, index + 1);
-    }
-  }
-  return std::move(builder).finish();
-}
-
 std::int64_t area(const Mask& mask) {
   std::int64_t sum = 0;
   for (std::size_t i = 1; i < mask.runs.size(); i += 2) sum += mask.runs[i];

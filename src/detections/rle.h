@@ -46,8 +46,6 @@ Mask from_text(Size size, std::string_view text);
 
 /// Fills `pixels`, row by row, with 0 and 1.
 void to_dense(const Mask& mask, std::span<std::uint8_t> pixels);
-/// The mask of the pixels, given row by row, that are not zero.
-Mask from_dense(Size size, std::span<const std::uint8_t> pixels);
 
 std::int64_t area(const Mask& mask);
 /// The pixels that two masks of one size share.

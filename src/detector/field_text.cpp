@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace detport::field_text {
 namespace {
@@ -16,9 +16,10 @@ using Json = nlohmann::json;
 constexpr std::string_view kNone = "none";
 
 template <typename Number>
-bool read_number(std::string_view text, Number& value) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size();
+Number read_number(std::string_view text, std::string_view form) {
+  const std::optional<Number> number = as_number<Number>(text);
+  require(number.has_value(), "expected {}", form);
+  return *number;
 }
 
 /// The JSON in `text` as a T, which is described to the user as `form`.
@@ -70,17 +71,17 @@ void parse(std::string_view text, bool& value) {
   value = parse_word(text, kWords) == 1;
 }
 
-void parse(std::string_view text, int& value) { require(read_number(text, value), "expected a whole number"); }
+void parse(std::string_view text, int& value) { value = read_number<int>(text, "a whole number"); }
 
-void parse(std::string_view text, float& value) { require(read_number(text, value), "expected a number"); }
+void parse(std::string_view text, float& value) { value = read_number<float>(text, "a number"); }
 
 void parse(std::string_view text, Size& value) {
   value = {};
   if (text == kNone) return;
+  constexpr std::string_view kForm = "HEIGHTxWIDTH or none";
   const std::size_t cross = text.find('x');
-  require(cross != std::string_view::npos && read_number(text.substr(0, cross), value.height) &&
-              read_number(text.substr(cross + 1), value.width),
-          "expected HEIGHTxWIDTH or none");
+  require(cross != std::string_view::npos, "expected {}", kForm);
+  value = {read_number<int>(text.substr(0, cross), kForm), read_number<int>(text.substr(cross + 1), kForm)};
 }
 
 void parse(std::string_view text, Threshold& value) {
@@ -88,7 +89,7 @@ void parse(std::string_view text, Threshold& value) {
     value.inclusive = text.starts_with(">=");
     text.remove_prefix(value.inclusive ? 2 : 1);
   }
-  require(read_number(text, value.value), "expected a number, which may follow > or >=");
+  value.value = read_number<float>(text, "a number, which may follow > or >=");
 }
 
 void parse(std::string_view text, std::span<float> values) {
@@ -123,9 +124,7 @@ void parse(std::string_view text, ClassNames& names) {
   constexpr std::string_view kForm = R"(names by label, such as {"1":"cat","2":"dog"})";
   names.clear();
   for (const auto& [key, name] : read_json<std::map<std::string, std::string>>(text, kForm)) {
-    int label = 0;
-    require(read_number(key, label), "expected {}", kForm);
-    names[label] = name;
+    names[read_number<int>(key, kForm)] = name;
   }
 }
 

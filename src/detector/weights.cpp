@@ -1,8 +1,10 @@
 #include "detector/weights.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/error.h"
+#include "graph/node_kinds.h"
 
 namespace detport {
 namespace {
@@ -13,20 +15,21 @@ bool all_finite(std::span<const float> values) {
   return faults == 0;
 }
 
+}  // namespace
+
 void require_finite_weights(const Graph& network) {
+  const auto is_nan = [](float value) { return std::isnan(value); };
   for (const Node& node : network.nodes) {
-    // Other operators have honest uses for infinity, such as a Clip with no upper bound.
-    const bool is_layer =
-        node.op.starts_with("Conv") || node.op == "Gemm" || node.op == "MatMul" || node.op.ends_with("Normalization");
     for (const std::string& name : node.inputs) {
-      const Tensor* weights = is_layer ? network.constant(name) : nullptr;
-      require(weights == nullptr || all_finite(weights->cast(DataType::float32).values<float>()),
+      const Tensor* constant = network.constant(name);
+      if (constant == nullptr || constant->type() != DataType::float32) continue;
+      const auto values = constant->values<float>();
+      const bool weighs = is_layer(node) || node.op.ends_with("Normalization");
+      require(weighs ? all_finite(values) : std::ranges::none_of(values, is_nan),
               "'{}' holds NaN or infinity: the training diverged, or the file is damaged", name);
     }
   }
 }
-
-}  // namespace
 
 void require_finite_weights(const Detector& detector) {
   require_finite_weights(detector.trunk);

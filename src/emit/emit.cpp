@@ -47,7 +47,7 @@ Options settle_options(const Detector& detector, const targets::Target& target, 
   require(options.batch >= 1 && options.batch <= kMaxBatch, "--batch must be from 1 to {}", kMaxBatch);
   require(!options.keep_batchnorm || has_batchnorm(detector),
           "there is no batch norm to keep: if the model had any, it was already folded into the convolutions when this "
-          "file was exported. Convert the checkpoint (.pth, .pkl or the TensorFlow folder) with --keep-batchnorm");
+          "file was exported. Convert the checkpoint that it was exported from with --keep-batchnorm");
   return options;
 }
 

@@ -2,17 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <initializer_list>
 
 #include "base/error.h"
 #include "emit/metadata.h"
+#include "graph/node_kinds.h"
 
 namespace detport::emit {
 namespace {
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
 
 Tensor to_half(const Tensor& weights, const std::string& name) {
   constexpr float kLargestHalf = 65504;
@@ -72,9 +68,9 @@ class Placement {
 
   bool runs_in_half(const Node& node) const {
     if (precision_ == Precision::fp32) return false;
-    if (is_among(node.op, {"Conv", "ConvTranspose", "Gemm", "MatMul"})) return true;
+    if (is_layer(node)) return true;
     if (node.op.starts_with("Reduce") || node.op.ends_with("Normalization") ||
-        is_among(node.op, {"Cast", "Exp", "Pow", "Softmax"})) {
+        is_one_of(node, {"Cast", "Exp", "Pow", "Softmax"})) {
       return false;
     }
     const auto has_input_of = [&](DataType type) {
@@ -129,7 +125,7 @@ std::optional<passes::StaticGraph> batch_network(const Graph& network, const pas
 std::vector<Array> place_network(const passes::StaticGraph& network, const Array& input, Precision precision) {
   Placement placement(network, input, precision);
   for (const Node& node : network.graph.nodes) {
-    if (!node.domain.empty() || is_among(node.op, {"If", "Loop", "Scan"})) {
+    if (!node.domain.empty() || is_one_of(node, {"If", "Loop", "Scan"})) {
       fail("{} cannot go into a file of fixed shapes and standard operators", node.label());
     }
     placement.add(node);

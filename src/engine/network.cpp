@@ -6,25 +6,13 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "detector/weights.h"
 #include "engine/plan/support.h"
+#include "graph/node_kinds.h"
 #include "passes/edit.h"
-#include "passes/rewrite.h"
 
 namespace detport::engine {
 namespace {
-
-void require_finite_weights(const Graph& graph) {
-  for (const Node& node : graph.nodes) {
-    const bool has_weights =
-        node.op.starts_with("Conv") || node.op == "Gemm" || node.op == "MatMul" || node.op.ends_with("Normalization");
-    for (int input = 0; has_weights && input < node.inputs.size(); ++input) {
-      if (!has_float_constants(graph, node, {input})) continue;
-      if (kernels::all_finite(graph.constant(node.inputs[input])->values<float>())) continue;
-      fail("the weights of {} hold a NaN or an infinity; the training probably diverged, so use an earlier checkpoint",
-           node.label());
-    }
-  }
-}
 
 bool is_pointwise(const Node& node, const Tensor& weights) {
   return weights.dim(2) * weights.dim(3) == 1 && node.integers("strides", {1, 1}) == Ints{1, 1} &&
@@ -48,14 +36,14 @@ Graph simplify_network(Graph graph) {
     Tensor& tensor = *borrowed[index];
     tensor = Tensor::from_bytes(tensor.type(), tensor.shape(), tensor.bytes());
   });
-  require_finite_weights(graph);
+  require_finite_weights(graph);  // Folding can make what no stored weight holds.
   return graph;
 }
 
 std::optional<LastLayer> cut_last_layer(Graph& graph, int output, bool pointwise) {
   const auto node = std::find_if(graph.nodes.begin(), graph.nodes.end(),
                                  [&](const Node& some) { return some.outputs == Names{graph.outputs[output].name}; });
-  if (node == graph.nodes.end() || !passes::is_op(*node, "Conv") || node->integer("group", 1) != 1 ||
+  if (node == graph.nodes.end() || !is_op(*node, "Conv") || node->integer("group", 1) != 1 ||
       !has_float_constants(graph, *node, {1}) || (node->has_input(2) && !has_float_constants(graph, *node, {2}))) {
     return std::nullopt;
   }

@@ -7,17 +7,12 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "engine/plan/planner.h"
+#include "graph/node_kinds.h"
 #include "interpreter/executor.h"
 #include "passes/widen.h"
 
 namespace detport::engine {
 namespace {
-
-bool is_one_of(const Node& node, std::initializer_list<std::string_view> ops) {
-  return node.domain.empty() && std::find(ops.begin(), ops.end(), node.op) != ops.end();
-}
-
-bool is_layer(const Node& node) { return is_one_of(node, {"Conv", "ConvTranspose", "Gemm", "MatMul"}); }
 
 /// Whether the node gives floats of its first input's type, in a shape that only shapes and small inputs decide.
 bool can_join_network(const Node& node) {

@@ -1,22 +1,15 @@
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <functional>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "graph/text.h"
 
 namespace detport {
 namespace {
 
 constexpr int kMaxTextNesting = 24;
-
-template <typename T>
-std::optional<T> as_number(std::string_view word) {
-  T value{};
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  return error == std::errc() && end == word.data() + word.size() ? std::optional(value) : std::nullopt;
-}
 
 class TextParser {
  public:

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <optional>
 #include <vector>
 
@@ -69,13 +68,6 @@ void run_line(std::optional<Arithmetic> op, const float* a, const float* b, cons
   }
 }
 
-bool run_is_finite(const float* values, std::ptrdiff_t count) {
-  Vector poison = splat(0);  // Zero times a value is zero, or else NaN.
-  for (std::ptrdiff_t i = 0; i < count; i += kLanes)
-    poison = hn::Or(poison, load_some(values + i, count - i) * splat(0));
-  return hn::AllTrue(Floats(), poison == splat(0));
-}
-
 }  // namespace detport::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -84,7 +76,6 @@ namespace detport::kernels {
 namespace {
 
 HWY_EXPORT(run_line);
-HWY_EXPORT(run_is_finite);
 
 struct Axis {
   std::int64_t extent;
@@ -143,14 +134,6 @@ void combine(Arithmetic op, Extents extents, Strided<const float> a, Strided<con
 
 void transfer(Extents extents, Strided<const float> input, const Activation& activation, Strided<float> output) {
   run_lines(std::nullopt, extents, input, input, activation, output);
-}
-
-bool all_finite(std::span<const float> values) {
-  std::atomic<bool> finite = true;
-  parallel_ranges(values.size(), 1, [&](Range range) {
-    if (!HWY_DYNAMIC_DISPATCH(run_is_finite)(values.data() + range.first, range.size())) finite = false;
-  });
-  return finite;
 }
 
 }  // namespace detport::kernels

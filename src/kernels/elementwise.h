@@ -25,7 +25,4 @@ void combine(Arithmetic op, Extents extents, Strided<const float> a, Strided<con
 /// output = activation(input), likewise. With no activation this transposes, slices or fills.
 void transfer(Extents extents, Strided<const float> input, const Activation& activation, Strided<float> output);
 
-/// Whether no value is infinite or NaN.
-bool all_finite(std::span<const float> values);
-
 }  // namespace detport::kernels

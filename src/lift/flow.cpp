@@ -32,10 +32,6 @@ bool follows_all_inputs(const Node& node, Edges edges) {
 
 }  // namespace
 
-bool is_one_of(const Node& node, std::initializer_list<std::string_view> ops) {
-  return node.domain.empty() && std::ranges::find(ops, node.op) != ops.end();
-}
-
 NodeTest op_is(std::initializer_list<std::string_view> ops) {
   return [ops = Names(ops.begin(), ops.end())](const Node& node) {
     return node.domain.empty() && std::ranges::find(ops, node.op) != ops.end();

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "graph/node_kinds.h"
 
 namespace detport::lift {
 
@@ -23,7 +24,6 @@ enum class Edges {
   data,    ///< Nor an index, bound or shape: only those from which the node's own elements come.
 };
 
-bool is_one_of(const Node& node, std::initializer_list<std::string_view> ops);
 /// A test for one of these operators.
 NodeTest op_is(std::initializer_list<std::string_view> ops);
 Nodes only(Nodes nodes, const NodeTest& test);

@@ -35,8 +35,7 @@ Strata::Strata(const Graph& graph, const Flow& flow) : flow_(flow) {
 }
 
 bool Strata::is_layer(const Node& node) const {
-  return is_one_of(node, {"Conv", "ConvTranspose", "Gemm", "MatMul"}) && !node.outputs.empty() &&
-         flow_.is_live(node.outputs[0]);
+  return detport::is_layer(node) && !node.outputs.empty() && flow_.is_live(node.outputs[0]);
 }
 
 std::string Strata::trunk_tensor_read_by(const Node& node) const {

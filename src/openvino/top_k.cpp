@@ -3,6 +3,7 @@
 #include <numeric>
 #include <utility>
 
+#include "graph/node_kinds.h"
 #include "passes/rewrite.h"
 
 namespace detport::openvino {
@@ -14,7 +15,7 @@ constexpr std::int64_t kQuickComparisons = 1 << 18;
 constexpr std::int64_t kLongestRow = 1 << 23;
 
 bool is_slow(const Node& node, const passes::StaticGraph& model) {
-  if (!passes::is_op(node, "TopK") || node.outputs.size() != 2 || node.integer("largest", 1) == 0) return false;
+  if (!is_op(node, "TopK") || node.outputs.size() != 2 || node.integer("largest", 1) == 0) return false;
   const auto& [type, shape] = model.types.at(node.inputs.at(0));
   const std::int64_t axis = node.integer("axis", -1);
   if (type != DataType::float32 || (axis != -1 && axis != std::ssize(shape) - 1)) return false;

@@ -7,12 +7,10 @@
 #include <unordered_set>
 
 #include "graph/graph.h"
+#include "graph/node_kinds.h"
 
 // Small tools that the passes share.
 namespace detport::passes {
-
-/// Whether the node is ONNX's own operator of that name.
-inline bool is_op(const Node& node, std::string_view op) { return node.op == op && node.domain.empty(); }
 
 /// Replaces each subgraph of the node by an edited copy.
 void edit_subgraphs(Node& node, const std::function<void(Graph&)>& edit);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "graph/node_kinds.h"
 #include "passes/canonical.h"
 #include "passes/opset.h"
 #include "passes/rewrite.h"
@@ -54,7 +55,7 @@ class EdgeRetyper {
       const bool moves =
           node.domain.empty() &&
           is_among(node.op, "Expand Flatten Gather Identity Reshape Slice Split Squeeze Tile Transpose Unsqueeze");
-      if (passes::is_op(node, "Cast") && node.has_input(0)) {
+      if (is_op(node, "Cast") && node.has_input(0)) {
         const bool small = widened_.contains(node.inputs[0]) || facts.type(node.inputs[0]) == DataType::boolean;
         if (small && facts.type(node.outputs[0]) == DataType::uint8) {
           node.attributes["to"] = static_cast<int>(DataType::float32);

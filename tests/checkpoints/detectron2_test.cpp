@@ -1,6 +1,7 @@
 // That the networks compute what detectron2's do is checked by tests/frameworks/sweep_detectron2.py.
 #include "checkpoints/torch_fixture.h"
 #include "interpreter/interpreter.h"
+#include "support/narrow_models.h"
 
 namespace detport::checkpoints {
 namespace {
@@ -9,42 +10,12 @@ using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-constexpr const char* kNarrowC4 = R"(MODEL:
-  MASK_ON: True
-  RESNETS: {STEM_OUT_CHANNELS: 1, WIDTH_PER_GROUP: 1, RES2_OUT_CHANNELS: 2}
-  ROI_HEADS: {NUM_CLASSES: 3}
-  ROI_MASK_HEAD: {CONV_DIM: 2}
-)";
-
 /// A narrow Mask R-CNN R50-C4, with its config in base.yaml.
 class Detectron2 : public test::TorchCheckpoint {
  protected:
   Detectron2() {
-    write("configs/base.yaml", kNarrowC4);
-    add_unit("backbone.stem.conv1", {1, 3, 7, 7});
-    add_stage("backbone.res2", 3, 1);
-    add_stage("backbone.res3", 4, 2);
-    add_stage("backbone.res4", 6, 4);
-    add_stage("roi_heads.res5", 3, 8);
-    add_biased("proposal_generator.rpn_head.conv", {8, 8, 3, 3});
-    add_biased("proposal_generator.rpn_head.objectness_logits", {15, 8, 1, 1});
-    add_biased("proposal_generator.rpn_head.anchor_deltas", {60, 8, 1, 1});
-    add_biased("roi_heads.box_predictor.cls_score", {4, 16});
-    add_biased("roi_heads.box_predictor.bbox_pred", {12, 16});
-    add("roi_heads.mask_head.deconv.weight", {16, 2, 2, 2});
-    add("roi_heads.mask_head.deconv.bias", {2});
-    add_biased("roi_heads.mask_head.predictor", {3, 2, 1, 1});
-  }
-
-  void add_unit(const std::string& name, const Shape& shape) { add_normalised(name, name + ".norm", shape); }
-
-  void add_stage(const std::string& name, int blocks, std::int64_t width) {
-    add_unit(name + ".0.shortcut", {2 * width, width, 1, 1});
-    for (int block = 0; block < blocks; ++block) {
-      add_unit(fmt::format("{}.{}.conv1", name, block), {width, block == 0 ? width : 2 * width, 1, 1});
-      add_unit(fmt::format("{}.{}.conv2", name, block), {width, width, 3, 3});
-      add_unit(fmt::format("{}.{}.conv3", name, block), {2 * width, width, 1, 1});
-    }
+    write("configs/base.yaml", test::kNarrowDetectron2Config);
+    tensors = test::narrow_detectron2();
   }
 
   Detector load_text(const std::string& config, std::vector<BuildSetting> settings = {}) const {
@@ -120,7 +91,7 @@ TEST_F(Detectron2, LetsAllScoresPassANegativeThreshold) {
 
 TEST_F(Detectron2, TakesOddPathsAndUpperCaseExtensions) {
   const std::string folder = "my r\xC3\xBCn {0} [#1] 'a'/";
-  write(folder + "base: one.YML", kNarrowC4);
+  write(folder + "base: one.YML", test::kNarrowDetectron2Config);
   write(folder + "Model V1.2.YAML", "\xEF\xBB\xBF_BASE_: \"base: one.YML\"\r\n");
   EXPECT_THAT(load(save(folder + "model v1.2.PKL")).provenance.notes, Contains(HasSubstr("Model V1.2.YAML")));
 }
@@ -136,7 +107,7 @@ TEST_F(Detectron2, BoundsBasesThatFanOut) {
   for (int level = 0; level < 10; ++level) {
     write(fmt::format("configs/mine/{}", level), fmt::format("_BASE_: ['./{0}', './{0}']", level + 1));
   }
-  write("configs/mine/10", kNarrowC4);
+  write("configs/mine/10", test::kNarrowDetectron2Config);
   EXPECT_REFUSED(load_text("_BASE_: ./0"), "more than 64 files");
 }
 
@@ -144,11 +115,11 @@ TEST_F(Detectron2, FindsTheConfigBesideTheWeights) {
   const std::string weights = save("run/model_final.pth");
   write("run/data.yaml", "names: [disc]");
   EXPECT_REFUSED(load(weights), "none lies beside them");
-  write("run/A.YAML", kNarrowC4);
+  write("run/A.YAML", test::kNarrowDetectron2Config);
   EXPECT_THAT(load(weights).provenance.notes, Contains(HasSubstr("run/A.YAML")));
-  write("run/b.yaml", kNarrowC4);
+  write("run/b.yaml", test::kNarrowDetectron2Config);
   EXPECT_REFUSED(load(weights), "choose one with --config");
-  write("run/config.yaml", kNarrowC4);
+  write("run/config.yaml", test::kNarrowDetectron2Config);
   EXPECT_THAT(load(weights).provenance.notes, Contains(HasSubstr("run/config.yaml")));
 }
 

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <limits>
-
 #include "checkpoints/anchor_cell.h"
 #include "checkpoints/expression.h"
 #include "checkpoints/pyramid.h"
@@ -59,10 +57,9 @@ TEST(AnchorCell, FollowsEachFramework) {
 TEST(Weights, NameTheKeyBothShapesAndTheSetting) {
   Weights weights;
   weights.add("fc.weight", Tensor(DataType::float16, {4, 8}));
-  weights.add("fc.bias", Tensor::vector<float>({std::numeric_limits<float>::quiet_NaN()}));
+  weights.add("fc.bias", Tensor(DataType::float32, {1}));
   EXPECT_REFUSED(weights.take("fc.weight", {{81, "CLASSES"}, {8, "WIDTH"}}),
                  "'fc.weight' is [4,8] in the weights, but the model needs [81,8]; change CLASSES");
-  EXPECT_REFUSED(weights.take("fc.bias", {{1}}), "'fc.bias' holds NaN");
   EXPECT_EQ(weights.take("fc.weight", {{}, {8}}).type(), DataType::float32);
   EXPECT_THAT(weights.unused(), ElementsAre("fc.bias"));
 }

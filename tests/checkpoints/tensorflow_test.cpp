@@ -4,79 +4,34 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
+#include "checkpoints/checkpoint.h"
 #include "detector/validate.h"
 #include "support/expect.h"
+#include "support/narrow_models.h"
 #include "support/scratch.h"
 #include "support/tensorflow_bundle.h"
 
 namespace detport::checkpoints {
 namespace {
 
-constexpr const char* kPipeline = R"(
-  model { faster_rcnn {
-    num_classes: 2
-    image_resizer { keep_aspect_ratio_resizer { min_dimension: 64 max_dimension: 96 pad_to_max_dimension: true } }
-    feature_extractor { type: 'faster_rcnn_resnet50_keras' batch_norm_trainable: true }
-    first_stage_anchor_generator { grid_anchor_generator { scales: [0.25, 0.5] aspect_ratios: [4.0] } }
-    initial_crop_size: 14 maxpool_kernel_size: 2 maxpool_stride: 2
-    second_stage_box_predictor { mask_rcnn_box_predictor { fc_hyperparams { op: FC regularizer {} } } }
-    second_stage_post_processing { score_converter: SOFTMAX }
-    clip_anchors_to_image: true use_static_shapes: true
-  } }
-  train_config { batch_size: 64 }
-)";
-constexpr const char* kMaskOptions = R"(number_of_stages: 3 second_stage_box_predictor { mask_rcnn_box_predictor {
-  predict_instance_masks: true mask_height: 8 mask_width: 8 conv_hyperparams { activation: RELU_6 } } })";
-
-/// A ResNet-50 that is two channels wide, whose weights count up from 1.
-std::map<std::string, Tensor> narrow_resnet(bool masks) {
-  std::map<std::string, Tensor> variables;
-  const auto add = [&](const std::string& name, const Shape& shape) {
-    std::vector<float> values(element_count(shape));
-    std::iota(values.begin(), values.end(), 1);
-    variables[name] = Tensor::of(shape, values);
-  };
-  const auto unit = [&](const std::string& stem, int kernel, int inputs) {
-    add(stem + "_conv/kernel", {kernel, kernel, inputs, 2});
-    for (const char* part : {"gamma", "beta", "moving_mean", "moving_variance"}) add(stem + "_bn/" + part, {2});
-  };
-  const auto layer = [&](const std::string& name, const Shape& shape) {
-    add(name + "/kernel", shape);
-    add(name + "/bias", {shape.back()});
-  };
-  unit("conv1", 7, 3);
-  for (const auto& [stage, blocks] : {std::pair{2, 3}, {3, 4}, {4, 6}, {5, 3}}) {
-    for (int block = 1; block <= blocks; ++block) {
-      for (int index = block == 1 ? 0 : 1; index <= 3; ++index) {
-        unit(fmt::format("conv{}_block{}_{}", stage, block, index), index == 2 ? 3 : 1, 2);
-      }
-    }
-  }
-  layer("RPNConv", {3, 3, 2, 3});
-  layer("FirstStageBoxPredictor_1/ConvolutionalClassHead_0/ClassPredictor", {1, 1, 3, 4});
-  layer("FirstStageBoxPredictor_1/ConvolutionalBoxHead_0/BoxEncodingPredictor", {1, 1, 3, 8});
-  layer("head/ClassPredictor_dense", {2, 3});
-  layer("head/BoxEncodingPredictor_dense", {2, 8});
-  add("RPNConv/kernel/.OPTIMIZER_SLOT/momentum", {3, 3, 2, 3});
-  if (masks) layer("head/MaskPredictor_conv2d_0", {3, 3, 2, 2});
-  if (masks) layer("head/MaskPredictor_last_conv2d", {3, 3, 2, 2});
-  return variables;
-}
+using test::kNarrowMaskOptions;
+using test::kNarrowPipeline;
+using test::narrow_tensorflow;
 
 class ZooFolder : public ::testing::Test {
  protected:
   ZooFolder() {
     std::filesystem::create_directories(folder_ / "checkpoint");
     std::filesystem::create_directories(folder_ / "saved_model/variables");
-    test::bundle::write(folder_ / "checkpoint/ckpt-0", narrow_resnet(false));
-    write_file(folder_ / "pipeline.config", kPipeline);
+    test::bundle::write(folder_ / "checkpoint/ckpt-0", narrow_tensorflow(false));
+    write_file(folder_ / "pipeline.config", kNarrowPipeline);
   }
 
   /// With further options under model.faster_rcnn.
   Detector load(std::string_view options = "") const {
-    write_file(folder_ / "pipeline.config", fmt::format("{} model {{ faster_rcnn {{ {} }} }}", kPipeline, options));
+    write_file(folder_ / "pipeline.config",
+               fmt::format("{} model {{ faster_rcnn {{ {} }} }}", kNarrowPipeline, options));
     Detector detector = load_tensorflow(folder_.path(), "");
     validate(detector);
     return detector;
@@ -113,9 +68,9 @@ TEST_F(ZooFolder, TurnsKernelsToOnnxsLayout) {
 }
 
 TEST_F(ZooFolder, IsFoundFromAnyOfItsParts) {
-  test::bundle::write(folder_ / "saved_model/variables/variables", narrow_resnet(false), "_model/");
+  test::bundle::write(folder_ / "saved_model/variables/variables", narrow_tensorflow(false), "_model/");
   write_file(folder_ / "saved_model/saved_model.pb", "\x08\x01");
-  write_file(folder_ / "renamed.txt", fmt::format("\xef\xbb\xbf{}", kPipeline));
+  write_file(folder_ / "renamed.txt", fmt::format("\xef\xbb\xbf{}", kNarrowPipeline));
   for (const std::string part : {"", "pipeline.config", "renamed.txt", "checkpoint/", "checkpoint/ckpt-0",
                                  "checkpoint/ckpt-0.index", "checkpoint/ckpt-0.data-00000-of-00001", "saved_model",
                                  "saved_model/saved_model.pb", "saved_model/variables"}) {
@@ -129,7 +84,7 @@ TEST_F(ZooFolder, IsFoundFromAnyOfItsParts) {
 }
 
 TEST_F(ZooFolder, TakesTheNewestOfSeveralCheckpoints) {
-  test::bundle::write(folder_ / "checkpoint/ckpt-12", narrow_resnet(false));
+  test::bundle::write(folder_ / "checkpoint/ckpt-12", narrow_tensorflow(false));
   EXPECT_REFUSED(load(), "2 checkpoints");
   write_file(folder_ / "checkpoint/checkpoint", "model_checkpoint_path: \"/content/training/ckpt-12\"");
   EXPECT_THAT(load().provenance.source, ::testing::HasSubstr("ckpt-12.index"));
@@ -142,7 +97,7 @@ TEST_F(ZooFolder, PassesOverTheFilesThatMacOsAdds) {
 
 TEST_F(ZooFolder, ReadsAConfigWithCrlfAByteOrderMarkAndEmptyRows) {
   std::string text = "\xEF\xBB\xBF";
-  for (const char c : std::string_view(kPipeline)) text += c == '\n' ? " # note\r\n\r\n" : std::string(1, c);
+  for (const char c : std::string_view(kNarrowPipeline)) text += c == '\n' ? " # note\r\n\r\n" : std::string(1, c);
   write_file(folder_ / "pipeline.config", text);
   EXPECT_EQ(load_tensorflow(folder_.path(), "").input.padding.size, (Size{96, 96}));
 }
@@ -150,8 +105,8 @@ TEST_F(ZooFolder, ReadsAConfigWithCrlfAByteOrderMarkAndEmptyRows) {
 TEST_F(ZooFolder, TakesOddPathsAndUpperCaseExtensions) {
   const std::string odd = folder_ / "m\xC3\xBCll {0} v1.2/";
   std::filesystem::create_directory(odd);
-  test::bundle::write(odd + "best of 3.v2", narrow_resnet(false));
-  write_file(odd + "MINE.CONFIG", kPipeline);
+  test::bundle::write(odd + "best of 3.v2", narrow_tensorflow(false));
+  write_file(odd + "MINE.CONFIG", kNarrowPipeline);
   EXPECT_EQ(load_tensorflow(odd + "MINE.CONFIG", "").selection.classes, 2);
   EXPECT_EQ(load_tensorflow(odd + "best of 3.v2", odd + "MINE.CONFIG").selection.classes, 2);
 }
@@ -159,15 +114,16 @@ TEST_F(ZooFolder, TakesOddPathsAndUpperCaseExtensions) {
 TEST_F(ZooFolder, NamesAnEmptyOrTruncatedConfig) {
   write_file(folder_ / "pipeline.config", "");
   EXPECT_REFUSED(load_tensorflow(folder_.path(), ""), "pipeline.config: it has no `model`");
-  write_file(folder_ / "pipeline.config", std::string_view(kPipeline).substr(0, 45));
+  write_file(folder_ / "pipeline.config", std::string_view(kNarrowPipeline).substr(0, 45));
   EXPECT_REFUSED(load_tensorflow(folder_.path(), ""), "pipeline.config: the text ends too early");
 }
 
 TEST_F(ZooFolder, RefusesNanWeights) {
-  auto variables = narrow_resnet(false);
+  auto variables = narrow_tensorflow(false);
   variables["conv1_bn/beta"] = Tensor::vector<float>({0, std::numeric_limits<float>::quiet_NaN()});
   test::bundle::write(folder_ / "checkpoint/ckpt-0", variables);
-  EXPECT_REFUSED(load(), "'conv1_bn/beta' holds NaN");
+  std::vector<BuildSetting> settings;
+  EXPECT_REFUSED(load_checkpoint(folder_.path(), "", settings), "'conv1_bn/beta' holds NaN");
 }
 
 TEST_F(ZooFolder, IgnoresOptionsThatTheApiIgnores) {
@@ -198,8 +154,8 @@ TEST_F(ZooFolder, HonoursOptions) {
 }
 
 TEST_F(ZooFolder, BuildsAMaskHeadOrSaysWhyNot) {
-  test::bundle::write(folder_ / "checkpoint/ckpt-0", narrow_resnet(true));
-  const MaskStage mask = load(kMaskOptions).mask.value_or(MaskStage{});
+  test::bundle::write(folder_ / "checkpoint/ckpt-0", narrow_tensorflow(true));
+  const MaskStage mask = load(kNarrowMaskOptions).mask.value_or(MaskStage{});
   EXPECT_EQ(mask.paste, PasteRule::corner_points);
   EXPECT_EQ(mask.pooler.frame, Frame::image);
   EXPECT_EQ(count(mask.head, "Conv"), 12);
@@ -220,7 +176,8 @@ TEST_F(ZooFolder, RefusesOtherOptionsByName) {
            {"second_stage_post_processing { calibration_config {} }", "calibration_config"},
            {"second_stage_post_processing { batch_non_max_suppression { soft_nms_sigma: 0.5 } }", "soft_nms_sigma"},
            {"second_stage_post_processing { logit_scale: 1e-45 }", "logit_scale"},
-           {std::string(kMaskOptions) + "second_stage_box_predictor { mask_rcnn_box_predictor { mask_height: 9999 } }",
+           {std::string(kNarrowMaskOptions) +
+                "second_stage_box_predictor { mask_rcnn_box_predictor { mask_height: 9999 } }",
             "mask_height must be from 1 to 512"},
            {"initial_crop_size: -1", "initial_crop_size"}}) {
     const std::string& refused = options;
@@ -231,7 +188,7 @@ TEST_F(ZooFolder, RefusesOtherOptionsByName) {
 TEST_F(ZooFolder, RefusesAConfigOfOtherWeights) {
   EXPECT_REFUSED(load("num_classes: 90"), "change num_classes");
   EXPECT_REFUSED(load("feature_extractor { type: 'faster_rcnn_resnet101_keras' }"), "conv4_block7_1_conv");
-  auto deeper = narrow_resnet(false);
+  auto deeper = narrow_tensorflow(false);
   deeper["conv4_block7_1_conv/kernel"] = deeper.at("conv4_block6_1_conv/kernel");
   test::bundle::write(folder_ / "checkpoint/ckpt-0", deeper);
   EXPECT_REFUSED(load(), "of the weights unused");

@@ -12,20 +12,9 @@
 
 namespace detport::test {
 
-/// Collects the weights of a made-up model, saves them and loads them again.
-class TorchCheckpoint : public ::testing::Test {
+/// Saves the weights of a made-up model, and loads them again.
+class TorchCheckpoint : public ::testing::Test, protected WeightMaker {
  protected:
-  void add(const std::string& key, const Shape& shape) {
-    tensors[key] = Tensor::of(shape, std::vector(element_count(shape), 0.125F));
-  }
-  void add_biased(const std::string& name, const Shape& shape) {
-    add(name + ".weight", shape);
-    add(name + ".bias", {shape[0]});
-  }
-  void add_normalised(const std::string& conv, const std::string& norm, const Shape& shape) {
-    add(conv + ".weight", shape);
-    for (const char* part : {".weight", ".bias", ".running_mean", ".running_var"}) add(norm + part, {shape[0]});
-  }
   void remove(const std::string& part) {
     std::erase_if(tensors, [&](const auto& entry) { return entry.first.find(part) != std::string::npos; });
   }
@@ -56,7 +45,6 @@ class TorchCheckpoint : public ::testing::Test {
   }
 
   Scratch scratch;
-  NamedTensors tensors;
 };
 
 }  // namespace detport::test

@@ -1,6 +1,5 @@
 // That the networks compute what torchvision's do is checked by tests/frameworks/sweep_torchvision.py.
 #include <limits>
-#include <random>
 
 #include "base/input_file.h"
 #include "checkpoints/torch_fixture.h"
@@ -274,23 +273,6 @@ TEST_F(Torchvision, EndsACycleOfModules) {
   const std::string module =
       pickled::call("mine", "Loop", "") + "\x94" + pickled::dict(pickled::text("_modules") + children) + "b";
   EXPECT_REFUSED(load(write("cycle", pickled::whole(module))), "more than 512 characters");
-}
-
-TEST_F(Torchvision, LoadsOrRefusesEveryMutationOfAWholeModel) {
-  const std::string clean(InputFile(kWholeModel).chars());
-  const std::size_t pickle_size = clean.find("PK\x03\x04", 4);
-  std::mt19937 random(1);
-  int refused = 0;
-  for (int round = 0; round < 300; ++round) {
-    std::string bytes = clean;
-    bytes[random() % pickle_size] ^= static_cast<char>(1 << random() % 8);
-    try {
-      load(write("mutated", bytes));
-    } catch (const Error&) {
-      ++refused;
-    }
-  }
-  EXPECT_GT(refused, 30);
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include <random>
 
 #include "coco/numbering.h"
 #include "coco/polygon.h"
@@ -95,25 +94,6 @@ TEST(CocoRead, NamesThePlaceOfAFault) {
   EXPECT_REFUSED(dataset_with(row(R"("segmentation": [[0, 0, 1e9, 0, 5, 5]])")), "has the coordinate");
   EXPECT_REFUSED(dataset_with(row(R"("segmentation": {"size": [2, 2], "counts": [4]})")), "its mask is 2x2");
   EXPECT_REFUSED(dataset_with(row(R"("segmentation": {"size": [200, 200], "counts": [-1, 4]})")), "runs cover");
-}
-
-TEST(CocoRead, DamagedTextIsScoredOrRefused) {
-  const std::string outlines = row(R"("segmentation": [[10.5, 20, 150, 30, 90, 199]], "score": 1)") + "," +
-                               row(R"("segmentation": {"size": [200, 200], "counts": [100, 900, 39000]}, "score": 1)");
-  constexpr std::string_view kCharacters = "0123456789-e.,[]\"";
-  std::mt19937 random(4);
-  int scored = 0;
-  for (int trial = 0; trial < 1000; ++trial) {
-    std::string text = outlines;
-    text[random() % text.size()] = kCharacters[random() % kCharacters.size()];
-    try {
-      EXPECT_LE(figure(text, outlines, "AP", Task::masks), 1);
-      ++scored;
-    } catch (const Error& error) {
-      EXPECT_STRNE(error.what(), "");
-    }
-  }
-  EXPECT_GT(scored, 50);
 }
 
 TEST(CocoResults, WhatIsWrittenReadsBackAndFindsItsPictureByName) {

@@ -18,6 +18,18 @@ Pixels dense(const Mask& mask) {
   return pixels;
 }
 
+/// The mask of the pixels, given row by row, that are not zero.
+Mask from_dense(Size size, std::span<const std::uint8_t> pixels) {
+  MaskBuilder builder(size);
+  std::int64_t index = 0;
+  for (int column = 0; column < size.width; ++column) {
+    for (std::int64_t row = 0; row < size.height; ++row, ++index) {
+      if (pixels[row * size.width + column] != 0) builder.add(index, index + 1);
+    }
+  }
+  return std::move(builder).finish();
+}
+
 TEST(Rle, TextFollowsCoco) {
   const Mask mask{{10, 10}, {10, 5, 3, 2, 80}};
   EXPECT_EQ(to_text(mask), ":53M]2");

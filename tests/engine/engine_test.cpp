@@ -96,7 +96,7 @@ TEST(Engine, TheProfileNamesEachStage) {
 TEST(Engine, RefusesWeightsThatAreNotFinite) {
   Detector detector = test::tiny_mask_rcnn();
   detector.trunk.constants.at("level1.weight").mutable_values<float>()[5] = NAN;
-  EXPECT_REFUSED(Engine{detector}, "the weights of Conv 'level1' hold a NaN");
+  EXPECT_REFUSED(Engine{detector}, "'level1.weight' holds NaN");
 }
 
 TEST(Engine, RefusesOptionsThatItCannotMeet) {

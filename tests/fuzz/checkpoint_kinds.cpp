@@ -116,7 +116,7 @@ Subject tensorflow_bundle(const std::string& folder) {
 }  // namespace
 
 std::vector<Kind> checkpoint_kinds() {
-  return {{"pickle", pickles},
+  return {{"pickle", pickles, 1000},
           {"safetensors", safetensors, 50},
           {"detectron2_config", detectron2_config, 50},
           {"tensorflow_config", tensorflow_config, 50},

@@ -36,9 +36,10 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   for (std::size_t i = 0; i < subject.seeds.size() && std::filesystem::is_directory(words[2]); ++i) {
     detport::fuzz::save(fmt::format("{}/seed-{}", words[2], i), subject.seeds[i]);
   }
-  words[1] = words[0];
-  --*argc;
-  ++*argv;
+  // By itself, libFuzzer would cut every file to a megabyte. The flag takes the place of the kind.
+  const std::size_t longest = std::ranges::max(subject.seeds, {}, &std::string::size).size();
+  static std::string max_len = fmt::format("-max_len={}", longest + 4096);
+  words[1] = max_len.data();
   return 0;
 }
 

@@ -1,7 +1,6 @@
-// Holds every operator to ONNX's own node tests, as Debian's libonnx-testdata installs them.
+// Holds every operator to ONNX's own node tests.
 #include <gmock/gmock.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "detport/error.h"
@@ -12,30 +11,13 @@
 #include "passes/opset.h"
 #include "passes/rewrite.h"
 #include "passes/specialize.h"
+#include "support/node_tests.h"
 #include "support/tensors.h"
 
 namespace detport {
 namespace {
 
-const std::filesystem::path kNodeTests = "/usr/share/libonnx-testdata/data/node";
-
-/// The tests that are left out, by a part of their name. So are those of operators that detport does not know.
-const Names kLeftOut = {
-    // Only tensors of numbers are supported, and nothing that serves training.
-    "STRING", "strnormalizer", "sequence", "_seq", "_opt", "training", "momentum", "adagrad", "adam", "with_argmax",
-    // This release stores their data as uint16.
-    "BFLOAT16",
-    // These put the last corner at a fractional size. ONNX Runtime and PyTorch put it on the last pixel.
-    "downsample_scales_linear_align_corners", "downsample_scales_cubic_align_corners"};
-
-std::vector<Tensor> read_tensors(const std::filesystem::path& test, const std::string& kind) {
-  std::vector<Tensor> tensors;
-  for (;;) {
-    const auto path = test / "test_data_set_0" / (kind + "_" + std::to_string(tensors.size()) + ".pb");
-    if (!std::filesystem::exists(path)) return tensors;
-    tensors.push_back(onnx_format::read_tensor(path));
-  }
-}
+using test::read_tensors;
 
 bool uses_only_known_operators(const Graph& graph) {
   bool known = true;
@@ -52,25 +34,19 @@ void expect_outputs(const std::vector<Tensor>& outputs, const std::filesystem::p
   }
 }
 
-/// The graph as a model would hold it: all inputs but the first are constants.
 passes::StaticGraph with_one_input(Graph graph, const std::filesystem::path& test) {
-  const std::vector<Tensor> inputs = read_tensors(test, "input");
-  for (; graph.inputs.size() > 1; graph.inputs.pop_back()) {
-    graph.constants[graph.inputs.back().name] = inputs[graph.inputs.size() - 1];
-  }
+  test::make_constants_of_later_inputs(graph, test);
   return passes::specialize_where_possible(graph);
 }
 
 /// Calls check(graph, folder) for each test that applies, and returns for how many it answered true.
 int count_node_tests(const std::function<bool(const Graph&, const std::filesystem::path&)>& check) {
   int count = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(kNodeTests)) {
-    const std::string name = entry.path().filename();
-    if (std::ranges::any_of(kLeftOut, [&](const auto& part) { return name.find(part) != std::string::npos; })) continue;
-    SCOPED_TRACE(name);
+  for (const std::filesystem::path& test : test::node_tests()) {
+    SCOPED_TRACE(test.filename());
     EXPECT_NO_THROW({
-      const Graph graph = passes::canonicalize(onnx_format::read(entry.path() / "model.onnx"));
-      if (uses_only_known_operators(graph) && check(graph, entry.path())) ++count;
+      const Graph graph = passes::canonicalize(onnx_format::read(test / "model.onnx"));
+      if (uses_only_known_operators(graph) && check(graph, test)) ++count;
     });
   }
   return count;

@@ -106,17 +106,6 @@ TEST(Elementwise, BroadcastsAndTransposes) {
   });
 }
 
-TEST(Elementwise, FindsOneValueThatIsNotFinite) {
-  test::for_each_target([] {
-    std::vector<float> values = test::random_floats(37, 1);
-    EXPECT_TRUE(all_finite(values));
-    for (const float bad : {kInfinity, -kInfinity, std::nanf("")}) {
-      values.back() = bad;
-      EXPECT_FALSE(all_finite(values));
-    }
-  });
-}
-
 TEST(Windows, MaxPoolIgnoresPaddingAndOverlapAddSumsEveryTap) {
   test::for_each_target([] {
     const std::vector<float> input = {-1, -2, -3, -4, -5, -6};

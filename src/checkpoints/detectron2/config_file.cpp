@@ -3,12 +3,12 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cstdlib>
 #include <filesystem>
 
 #include "base/error.h"
 #include "base/input_file.h"
+#include "base/text.h"
 #include "checkpoints/weights.h"
 
 namespace detport::checkpoints::detectron2 {
@@ -135,14 +135,9 @@ class ConfigReader {
   std::size_t expanded_ = 0;
 };
 
-std::string lower_case(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text;
-}
-
 /// A folder of weights often has other YAML files too, such as a data set's.
 bool looks_like_config(const fs::path& path) {
-  const std::string extension = lower_case(path.extension());
+  const std::string extension = lower_case(path.extension().string());
   std::error_code ignored;
   if ((extension != ".yaml" && extension != ".yml") || !fs::is_regular_file(path, ignored)) return false;
   const InputFile file = in_context(path.string(), [&] { return InputFile(path); });
@@ -167,9 +162,9 @@ std::string find_config_beside(const std::string& weights_path) {
     if (looks_like_config(entry.path())) found.push_back(weights.parent_path() / entry.path().filename());
   }
   std::ranges::sort(found);
-  for (const std::string& stem : {lower_case(weights.stem()), std::string("config")}) {
+  for (const std::string& stem : {lower_case(weights.stem().string()), std::string("config")}) {
     for (const std::string& path : found) {
-      if (lower_case(fs::path(path).stem()) == stem) return path;
+      if (lower_case(fs::path(path).stem().string()) == stem) return path;
     }
   }
   require(!found.empty(),

@@ -52,7 +52,7 @@ Ranking top_k(const Array& scores, std::int64_t k) {
 Array to_index(const Array& whole, std::int64_t count) {
   Writer& writer = *whole.writer;
   const targets::Target& target = writer.target();
-  const bool casts = target.runtime != targets::Runtime::tensorrt || target.release == 0 || target.release >= 800;
+  const bool casts = target.runtime != targets::Runtime::tensorrt || target.release >= 800;
   if (casts) return cast(whole, DataType::int32);
   // TensorRT 7 documents no cast from float to integer, so the nearest of all possible values is looked up.
   const Array distance = apply("Abs", reshape(whole, {-1, 1}) - writer.iota(DataType::float32, {1, count}));

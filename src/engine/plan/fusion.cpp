@@ -7,13 +7,13 @@
 #include <unordered_set>
 
 #include "engine/plan/support.h"
+#include "graph/node_kinds.h"
 #include "passes/rewrite.h"
 
 namespace detport::engine {
 namespace {
 
 using kernels::Activation;
-using passes::is_op;
 using Curve = Activation::Curve;
 
 std::optional<float> scalar_constant(const Graph& graph, const std::string& name) {

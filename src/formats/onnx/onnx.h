@@ -1,11 +1,15 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "base/output_file.h"
 #include "graph/graph.h"
 
 namespace detport::onnx_format {
+
+/// ONNX has no signature, but exporters begin alike: the IR version, and then their own name.
+bool starts_like_onnx(std::string_view bytes);
 
 /// Reads an ONNX file as it is, with its external data. Errors give the cause; the caller adds the path.
 GraphFile read(const std::string& path);

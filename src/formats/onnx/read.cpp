@@ -147,6 +147,12 @@ int standard_opset(const onnx::ModelProto& model) {
 
 }  // namespace
 
+bool starts_like_onnx(std::string_view bytes) {
+  constexpr char kVersionTag = 0x08;
+  constexpr char kProducerTag = 0x12;
+  return bytes.size() > 4 && bytes[0] == kVersionTag && bytes[1] >= 3 && bytes[2] == kProducerTag && bytes[3] > 0;
+}
+
 GraphFile read(const std::string& path) {
   TensorReader tensors(path);
   require(!tensors.contents().empty(), "the file is empty");

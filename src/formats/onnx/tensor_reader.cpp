@@ -4,9 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <charconv>
-
 #include "base/error.h"
+#include "base/text.h"
 #include "formats/onnx/onnx.h"
 #include "formats/onnx/wire.h"
 
@@ -51,10 +50,9 @@ Tensor from_mapping(const onnx::TensorProto& proto, const InputFile& file, std::
 }
 
 std::size_t byte_position(const std::string& text) {
-  std::size_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  require(error == std::errc() && end == text.data() + text.size(), "'{}' is no offset or length", text);
-  return value;
+  const std::optional<std::size_t> position = as_number<std::size_t>(text);
+  require(position.has_value(), "'{}' is no offset or length", text);
+  return *position;
 }
 
 std::string context_of(const onnx::TensorProto& proto) { return fmt::format("tensor '{}'", proto.name()); }

@@ -3,9 +3,9 @@
 #include <isa-l/crc64.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace detport::openvino_format {
 namespace {
@@ -37,13 +37,10 @@ DataType type_called(std::string_view text, std::string_view TypeNames::*column)
 
 template <typename Number>
 Number parse_number(std::string_view text, std::string_view kind) {
-  constexpr std::string_view kSpace = " \t\r\n";  // OpenVINO passes over what a formatter puts around a number.
-  text = text.substr(0, text.find_last_not_of(kSpace) + 1);
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  require(error == std::errc() && end == text.data() + text.size(), "'{:.40}' is not {}", text, kind);
-  return number;
+  // OpenVINO passes over what a formatter puts around a number.
+  const std::optional<Number> number = as_number<Number>(trimmed(text));
+  require(number.has_value(), "'{:.40}' is not {}", text, kind);
+  return *number;
 }
 
 }  // namespace

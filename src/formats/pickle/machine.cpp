@@ -3,12 +3,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <initializer_list>
 #include <limits>
 #include <map>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace detport::pickle {
 namespace {
@@ -197,10 +197,9 @@ class Machine {
 
   /// Python 2 writes an int of more than 32 bits this way, in every protocol.
   void push_decimal(std::string_view digits) {
-    const auto [end, error] =
-        std::from_chars(digits.data(), digits.data() + digits.size(), push(Kind::integer).integer);
-    require(error == std::errc() && end == digits.data() + digits.size(),
-            "the pickle is damaged: a number is malformed");
+    const std::optional<std::int64_t> number = as_number<std::int64_t>(digits);
+    require(number.has_value(), "the pickle is damaged: a number is malformed");
+    push(Kind::integer).integer = *number;
   }
 
   void push_real() { push(Kind::real).real = std::bit_cast<double>(__builtin_bswap64(number(8))); }

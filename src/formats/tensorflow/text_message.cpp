@@ -4,11 +4,11 @@
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace detport::tensorflow_format {
 
@@ -124,20 +124,12 @@ class TextParser : google::protobuf::io::ErrorCollector {
   Tokenizer tokens_;
 };
 
-template <typename Number, typename... Base>
-std::optional<Number> parse_number(std::string_view text, Base... base) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
-  if (error != std::errc() || end != text.data() + text.size()) return {};
-  return number;
-}
-
 /// As in C, "0x" starts a hexadecimal number, and "0" an octal one.
 std::optional<int> parse_integer(std::string text) {
   const std::size_t start = text.starts_with('-') ? 1 : 0;
   const std::string lead = text.substr(start, 2);
-  if (lead == "0x" || lead == "0X") return parse_number<int>(text.erase(start, 2), 16);
-  return parse_number<int>(text, lead.starts_with('0') ? 8 : 10);
+  if (lead == "0x" || lead == "0X") return as_number<int>(text.erase(start, 2), 16);
+  return as_number<int>(text, lead.starts_with('0') ? 8 : 10);
 }
 
 }  // namespace
@@ -206,7 +198,7 @@ int TextMessage::integer(std::string_view name, std::optional<int> fallback) con
 
 float TextMessage::to_real(const Field& field) const {
   const std::string word = field.value.value_or("");
-  const auto number = parse_number<double>(word);
+  const auto number = as_number<double>(word);
   if (number && std::abs(*number) <= std::numeric_limits<float>::max()) return static_cast<float>(*number);
   fail("line {}: {} must be a number, not '{:.40}'", field.line, path_of(field.name), word);
 }

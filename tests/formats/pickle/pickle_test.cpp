@@ -1,6 +1,5 @@
 // The files in data/ come from tests/frameworks/make_fixtures.py.
 #include <fstream>
-#include <random>
 
 #include "formats/pickle/document.h"
 #include "support/expect.h"
@@ -235,26 +234,6 @@ TEST(Pickle, NamesWhatIsWrongWithAnArchive) {
   EXPECT_REFUSED(Document{file_of(replaced(zip, "little", "bigger"))}, "big-endian");
   EXPECT_REFUSED(Document{file_of(replaced(replaced(zip, "data.pkl", "data.txt"), "data.pkl", "data.txt"))},
                  "unpack it first");
-}
-
-TEST(Pickle, ReadsOrRefusesEveryMutation) {
-  std::mt19937 random(1);
-  int refused = 0;
-  for (const char* name : {"zip.pth", "deflated.pth", "older.pth", "dumped.pkl", "numpy2.pkl", "numpy5.pkl"}) {
-    for (int round = 0; round < 200; ++round) {
-      std::string bytes = contents(name);
-      for (int change = 0; change <= round % 3; ++change) bytes[random() % bytes.size()] = static_cast<char>(random());
-      try {
-        Document document(file_of(bytes));
-        for (const auto& [key, value] : document.root().entries) {
-          if (is_tensor(*value) && key->text != "complex") document.tensor(*value).to_floats();
-        }
-      } catch (const Error&) {
-        ++refused;
-      }
-    }
-  }
-  EXPECT_GT(refused, 100);
 }
 
 }  // namespace
