@@ -104,7 +104,10 @@ def test_half_precision_weights(model, detect, tmp_path):
     assert detect(tmp_path / "half.onnx") == detect(tmp_path / "single.onnx") != []
 
 
-@pytest.mark.parametrize("name", ["MODEL.ONNX", "model", "model.pth", "m.config", "m.index", "it's a $größe; `x`.xml", os.fsdecode(b"\xe9.onnx")])
+@pytest.mark.parametrize(
+    "name",
+    ["MODEL.ONNX", "model", "model.pth", "m.config", "m.index", "it's a $größe; `x`.xml", os.fsdecode(b"\xe9.onnx")],
+)
 def test_any_name(name, detect, clean, example, tmp_path):
     (tmp_path / name).mkdir()
     (tmp_path / name / name).write_bytes((example / "model.onnx").read_bytes())
