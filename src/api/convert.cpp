@@ -13,7 +13,10 @@
 #include "detector/fields.h"
 #include "emit/emit.h"
 #include "graph/memory_limit.h"
+#include "interpreter/interpreter.h"
+#include "passes/canonical.h"
 #include "passes/opset.h"
+#include "passes/rewrite.h"
 #include "targets/next_step.h"
 #include "targets/repair.h"
 
@@ -80,16 +83,19 @@ api::PendingModel write_model(const api::Source& source, const std::string& path
 }
 
 /// A graph that is no detector may hold operators that only its runtime knows. It is then written unverified.
-void verify_written(const api::Source& source, GraphFile written, const api::Pictures& pictures, int threads,
-                    ConvertReport& report) {
-  if (source.detector) {
-    report.verification = api::compare_detector(*source.detector, std::move(written), pictures, threads);
+void verify_repairs(const GraphFile& source, GraphFile written, ConvertReport& report) {
+  std::string unknown;
+  passes::for_each_node(passes::canonicalize(source), [&](const Node& node) {
+    if (!can_interpret(node)) unknown = node.label();
+  });
+  if (!unknown.empty()) {
+    report.notes.push_back(fmt::format("the file is NOT verified, since detport cannot run {}", unknown));
     return;
   }
   try {
-    report.verification = api::compare_graphs(source.graph.value(), std::move(written));
+    report.verification = api::compare_graphs(source, std::move(written));
   } catch (const Error& error) {
-    report.notes.push_back(fmt::format("the file is NOT verified, since detport cannot run it: {}", error.what()));
+    fail("it fails on seeded inputs: {}; if it is sound, --no-verify writes it all the same", error.what());
   }
 }
 
@@ -118,7 +124,12 @@ ConvertReport convert(const std::string& path, const std::string& target_name, c
   for (const std::string& file : report.files) inputs.refuse_overwriting(file);
 
   if (options.verify) {
-    in_context(output, [&] { verify_written(source, pending.read_back(), pictures, options.threads, report); });
+    GraphFile written_graph = in_context(output, [&] { return pending.read_back(); });
+    in_context(path, [&] {
+      if (!source.detector) return verify_repairs(source.graph.value(), std::move(written_graph), report);
+      report.verification =
+          api::compare_detector(*source.detector, std::move(written_graph), pictures, options.threads);
+    });
   }
   if (report.verification && !report.verification->agrees) {
     throw Mismatch(fmt::format("{} was not written: it differs from {}, first at {}: {}", output, path,

@@ -56,6 +56,7 @@ Source source_of_graph(GraphFile file, FileKind kind) {
   }
   Graph canonical = passes::canonicalize(file);
   if (!lift::looks_like_detector(canonical)) {
+    require_finite_weights(canonical);
     source.graph = std::move(file);
     return source;
   }

@@ -25,7 +25,7 @@ void require_finite_weights(const Graph& network) {
       if (constant == nullptr || constant->type() != DataType::float32) continue;
       const auto values = constant->values<float>();
       const bool weighs = is_layer(node) || node.op.ends_with("Normalization");
-      require(weighs ? all_finite(values) : std::ranges::none_of(values, is_nan),
+      require(weighs ? all_finite(values) : values.size() == 1 || std::ranges::none_of(values, is_nan),
               "'{}' holds NaN or infinity: the training diverged, or the file is damaged", name);
     }
   }

@@ -63,6 +63,10 @@ struct Conversion {
 
 Metadata write_metadata(const Conversion& conversion);
 
+/// The context for an error that shows a file's graph and its metadata to be at odds.
+inline constexpr std::string_view kGraphDoesNotFit =
+    "its graph does not fit its detport metadata (convert the source again)";
+
 /// Whether the file claims to be one of ours.
 bool is_converted(const GraphFile& file);
 

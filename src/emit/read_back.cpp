@@ -95,7 +95,7 @@ Detector read_back(GraphFile file) {
   Conversion conversion = read_metadata(file.metadata);
   Detector& detector = conversion.detector;
   Graph graph = passes::canonicalize(std::move(file));
-  in_context("its graph does not fit its detport metadata (convert the source again)", [&] {
+  in_context(kGraphDoesNotFit, [&] {
     passes::widen_to_float32(graph);
     const Shape images = input_shape(detector.input.layout, conversion.options);
     require(graph.inputs.size() == 1 && graph.inputs.front().shape == images, "it should take {}", to_string(images));

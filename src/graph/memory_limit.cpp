@@ -30,7 +30,8 @@ std::shared_ptr<std::byte> MemoryLimit::allocate(std::size_t bytes) {
   const std::shared_ptr<Account> account = innermost_limit != nullptr ? innermost_limit->account_ : nullptr;
   const auto size = static_cast<std::int64_t>(bytes);
   if (account && size > account->limit - account->held) {
-    fail("the graph needs more memory than the limit of {} MiB", account->limit >> 20);
+    fail("the graph needs more memory than the limit of {} MiB; if it is sound, use a smaller size or its checkpoint",
+         account->limit >> 20);
   }
   auto* memory = static_cast<std::byte*>(std::calloc(std::max<std::size_t>(bytes, 1), 1));
   if (memory == nullptr) throw std::bad_alloc();

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
+#include "graph/node_kinds.h"
 #include "interpreter/interpreter.h"
 #include "ops/ops.h"
 
@@ -20,17 +21,6 @@ double thread_seconds() {
   timespec now{};
   ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
   return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
-}
-
-/// Whether a Loop's body only hands on the condition that it was given, or a constant.
-bool never_decides(const Graph& body) {
-  std::string name = body.outputs.front().name;
-  for (auto node = body.nodes.rbegin(); node != body.nodes.rend(); ++node) {
-    if (std::ranges::count(node->outputs, name) == 0) continue;
-    if (node->op != "Identity" || !node->has_input(0)) return false;
-    name = node->inputs[0];
-  }
-  return name == body.inputs[1].name || std::ranges::count(body.inputs, name, &Port::name) == 0;
 }
 
 /// The rows on top of each other. Without any, the declared port gives the type and shape.
@@ -67,7 +57,7 @@ const char* taken_branch(const Tensor& condition) {
 }
 
 std::vector<Tensor> Executor::run(const Node& node, const Lookup& lookup) {
-  if (node.domain.empty() && (node.op == "If" || node.op == "Loop")) {
+  if (is_one_of(node, {"If", "Loop"})) {
     return in_context(node.label(), [&] {
       if (node.op == "Loop") return deadline_ ? run_loop(node, lookup) : run_outermost_loop(node, lookup);
       require(node.has_input(0), "the condition is missing");
@@ -117,7 +107,7 @@ std::vector<Tensor> Executor::run_outermost_loop(const Node& node, const Lookup&
 std::vector<Tensor> Executor::run_loop(const Node& node, const Lookup& lookup) {
   const Graph& body = node.subgraph("body");
   require(node.inputs.size() >= 2 && node.outputs.size() + 2 >= node.inputs.size() &&
-              body.inputs.size() == node.inputs.size() && body.outputs.size() == node.outputs.size() + 1,
+              body.outputs.size() == node.outputs.size() + 1,
           "the body does not fit the node's inputs and outputs");
   const std::size_t carried = node.inputs.size() - 2;
   const std::int64_t trips = node.has_input(0) ? single_integer(lookup(node.inputs[0])) : INT64_MAX;
@@ -126,10 +116,7 @@ std::vector<Tensor> Executor::run_loop(const Node& node, const Lookup& lookup) {
   std::vector<Tensor> state = {Tensor(), node.has_input(1) ? lookup(node.inputs[1]) : Tensor::scalar(true)};
   for (std::size_t k = 0; k < carried; ++k) state.push_back(lookup(node.inputs[2 + k]));
   std::vector<std::vector<Tensor>> scans(node.outputs.size() - carried);
-  const bool must_finish = !node.has_input(1) || never_decides(body);
   for (std::int64_t trip = 0; trip < trips && (!node.has_input(1) || single_integer(state[1]) != 0); ++trip) {
-    require(trip == 0 || !must_finish || trips <= limits_.steps, "the loop does not end within {} steps",
-            limits_.steps);
     spend({});
     state[0] = Tensor::scalar(trip);
     const std::vector<Tensor> results = run(body, state, lookup);

@@ -3,10 +3,13 @@
 #include <unordered_map>
 
 #include "base/error.h"
+#include "graph/node_kinds.h"
 #include "interpreter/executor.h"
 #include "ops/ops.h"
 
 namespace detport {
+
+bool can_interpret(const Node& node) { return ops::is_known(node) || is_one_of(node, {"If", "Loop"}); }
 
 std::vector<Tensor> interpret(const Graph& graph, const std::vector<Tensor>& inputs) {
   return Executor().run(graph, inputs,

@@ -8,6 +8,9 @@
 
 namespace detport {
 
+/// Whether the node's operator is one that the interpreter has. The nodes of its subgraphs are not looked at.
+bool can_interpret(const Node& node);
+
 /// Runs a canonical graph plainly, and frees each tensor after its last use. Errors name the node and its inputs.
 std::vector<Tensor> interpret(const Graph& graph, const std::vector<Tensor>& inputs);
 

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "ops/ops.h"
 #include "passes/edit.h"
+#include "passes/endless_loops.h"
 #include "passes/rewrite.h"
 #include "passes/upgrade.h"
 
@@ -148,6 +149,7 @@ Graph canonicalize(GraphFile file) {
   if (const Names undefined = graph.captures(); !undefined.empty()) {
     fail("the tensor '{}' is read, but nothing defines it", undefined.front());
   }
+  refuse_endless_loops(graph);
   upgrade(graph, file.opset);
   tidy_up(graph);
   return std::move(graph);

@@ -62,7 +62,7 @@ std::vector<stages::Selected> file_detections(const emit::PictureCuts& cuts, Pro
   const Ints classes = values[2].to_ints();
   for (std::size_t row = 0; row < rows.size(); ++row) {
     rows[row].score = values[1].values<float>()[row];
-    rows[row].class_index = static_cast<int>(classes.at(row));
+    rows[row].class_index = static_cast<int>(classes[row]);
   }
   return rows;
 }
@@ -130,7 +130,7 @@ std::vector<std::pair<std::string, Tensor>> expected_outputs(const Subject& subj
 
 }  // namespace
 
-bool is_exact(Probe& probe, const std::string& flag) { return probe.get_one(flag).to_ints().at(0) != 0; }
+bool is_exact(Probe& probe, const std::string& flag) { return probe.get_one(flag).to_ints()[0] != 0; }
 
 std::string check_input(const Subject& subject, Probe& probe, const ImageView& picture) {
   const Tensor image = take_rows(probe.get_one(subject.conversion.cuts.image), {subject.place});
@@ -199,6 +199,13 @@ std::string check_proposals(const Subject& subject, Probe& probe) {
 std::string check_pooling(const Subject& subject, const HeadSubject& head, Probe& probe) {
   const std::vector<Tensor> file = probe.get({head.cuts.boxes, head.scores, head.cuts.pooled});
   const std::int64_t rows = rows_that_count(file[1]);
+  const std::vector<Box> boxes = boxes_of(file[0], rows);
+  const Size padded = subject.geometry.padded;
+  const auto is_near = [&](const Box& box) {
+    return std::abs(box.x1) + std::abs(box.x2) <= 4 * padded.width &&
+           std::abs(box.y1) + std::abs(box.y2) <= 4 * padded.height;
+  };
+  if (!std::ranges::all_of(boxes, is_near)) return "one of the boxes lies far outside the image";
   std::vector<Tensor> maps;
   std::vector<kernels::FeatureMap> features;
   for (int index = 0; index < subject.source.feature_count(); ++index) {
@@ -209,8 +216,7 @@ std::string check_pooling(const Subject& subject, const HeadSubject& head, Probe
   const int step = emit::pooling_step(head.pooler, file[2].shape());
   const std::int64_t bins = file[2].dim(3);
   Tensor expected(DataType::float32, {rows, bins, bins, features[head.pooler.levels.front().feature].channels});
-  stages::pool(head.pooler, subject.geometry, features, boxes_of(file[0], rows), expected.mutable_values<float>(),
-               step);
+  stages::pool(head.pooler, subject.geometry, features, boxes, expected.mutable_values<float>(), step);
   expected = transposed(expected, {0, 3, 1, 2});
   return compare_tensors("the pooled map", expected, first_rows(file[2], rows), kSamplingTolerance);
 }

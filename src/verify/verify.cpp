@@ -10,6 +10,7 @@
 #include "engine/engine.h"
 #include "engine/run_graph.h"
 #include "passes/canonical.h"
+#include "verify/cut_shapes.h"
 #include "verify/scenes.h"
 #include "verify/walk.h"
 
@@ -126,6 +127,7 @@ Report verify(const Detector& source, GraphFile file, std::span<const ImageView>
   Report report;
   compare_fields(source, conversion, report);
   if (!report.agrees()) return report;
+  require_cut_shapes(graph, conversion);
 
   const std::size_t batch = conversion.options.batch;
   const Subject subject{source, conversion, stages::plan_geometry(source.input, conversion.options.size), {threads}};

@@ -4,6 +4,7 @@
 #include "detections/match.h"
 #include "detport/detport.h"
 #include "engine/run_graph.h"
+#include "graph/text.h"
 #include "passes/canonical.h"
 #include "support/expect.h"
 #include "support/model_files.h"
@@ -111,6 +112,22 @@ TEST(Convert, RepairsAGraphThatIsNoDetector) {
   EXPECT_TRUE(report.verification && report.verification->agrees);
   EXPECT_TRUE(check(scratch / "out.onnx", "tensorrt-7.2").obstacles.empty());
   EXPECT_FALSE(verify_conversion(test::write_plain_graph(scratch / "other.onnx", "Neg"), scratch / "out.onnx").agrees);
+}
+
+TEST(Convert, RefusesAGraphThatFailsButNotOneThatItCannotRun) {
+  const test::Scratch scratch;
+  const auto convert_nodes = [&](const std::string& nodes, bool verify = true) {
+    OutputFile file(scratch / "g.onnx");
+    onnx_format::write({parse_graph("(x: float32[1,3]) -> (y: float32) {" + nodes + "}")}, file);
+    file.commit();
+    return convert(scratch / "g.onnx", "onnx", scratch / "out.onnx", {.verify = verify});
+  };
+  const std::string out_of_range = "i = int64[1] {7}  y = Gather(x, i)";
+  EXPECT_REFUSED(convert_nodes(out_of_range), "g.onnx: it fails on seeded inputs: Gather");
+  EXPECT_REFUSED(convert_nodes("w = float32[3,1] {1, nan, 3}  y = MatMul(x, w)"), "g.onnx: 'w' holds NaN");
+  EXPECT_FALSE(std::filesystem::exists(scratch / "out.onnx"));
+  EXPECT_FALSE(convert_nodes(out_of_range, false).verification);
+  EXPECT_THAT(convert_nodes("y = Fused@com.example(x)").notes.back(), HasSubstr("NOT verified"));
 }
 
 TEST(Convert, NeverReplacesAnInputEvenThroughALink) {

@@ -21,12 +21,6 @@ TEST(LoopLimits, LeaveALoopThatEndsByItselfAlone) {
   EXPECT_EQ(run_while("more = bool[] {0}  w = Add(v, v)", {}), parse_tensor("float32[2] {2, 4}"));
 }
 
-TEST(LoopLimits, RefuseAtOnceALoopThatNothingCanStop) {
-  constexpr LoopLimits kVast = {INT64_MAX - 1, INT64_MAX, 1e9};
-  EXPECT_REFUSED(run_while("more = Identity(c)  w = Neg(v)", kVast), "the loop does not end");
-  EXPECT_REFUSED(run_while("more = Identity(yes)  w = Neg(v)", kVast), "the loop does not end");
-}
-
 TEST(LoopLimits, EachEndAnEndlessLoop) {
   for (const LoopLimits limits :
        {LoopLimits{100, INT64_MAX, 1e9}, {INT64_MAX, 100, 1e9}, {INT64_MAX, INT64_MAX, 0.01}}) {

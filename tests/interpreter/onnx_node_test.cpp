@@ -21,8 +21,7 @@ using test::read_tensors;
 
 bool uses_only_known_operators(const Graph& graph) {
   bool known = true;
-  passes::for_each_node(
-      graph, [&](const Node& node) { known &= ops::is_known(node) || node.op == "If" || node.op == "Loop"; });
+  passes::for_each_node(graph, [&](const Node& node) { known &= can_interpret(node); });
   return known;
 }
 

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "graph/text.h"
 #include "interpreter/interpreter.h"
 #include "passes/canonical.h"
@@ -50,6 +52,23 @@ TEST(Canonicalize, RefusesMalformedGraphs) {
   EXPECT_REFUSED(canonical("() -> (a: float32) { a = Neg(b) }"), "'b' is read, but nothing defines it");
   EXPECT_REFUSED(canonical("(x: float32) -> (a: float32) { a = Neg(x)  a = Abs(x) }"), "defined twice");
   EXPECT_REFUSED(canonicalize({{.inputs = {{"x"}}, .outputs = {{""}}}}), "has no name");
+}
+
+TEST(Canonicalize, RefusesALoopThatNothingCanEnd) {
+  const auto canonical_loop = [](std::string_view trips_and_condition, std::string_view more) {
+    canonicalize({parse_graph(fmt::format(R"((x: float32, n: int64) -> (y: float32) {{
+      yes = bool[] {{1}}  no = bool[] {{0}}  few = int64[] {{9}}  most = int64[] {{9223372036854775807}}
+      y = Loop({}, x) <body=(i: int64[], c: bool[], v: float32) -> (more: bool[], w: float32) {{
+        more = {}  w = Neg(v) }}> }})",
+                                          trips_and_condition, more))});
+  };
+  EXPECT_REFUSED(canonical_loop(R"("", "")", "Less(i, few)"), "the loop does not end");
+  EXPECT_REFUSED(canonical_loop(R"("", yes)", "Identity(yes)"), "the loop does not end");
+  EXPECT_REFUSED(canonical_loop("most, yes", "Identity(c)"), "the loop does not end");
+  EXPECT_NO_THROW(canonical_loop("most, yes", "Less(i, few)"));
+  EXPECT_NO_THROW(canonical_loop("most, no", "Identity(c)"));
+  EXPECT_NO_THROW(canonical_loop("few, yes", "Identity(c)"));
+  EXPECT_NO_THROW(canonical_loop("n, yes", "Identity(c)"));
 }
 
 TEST(Canonicalize, TakesALongChainInReverseOrder) {

@@ -108,6 +108,18 @@ TEST(Verify, CatchesAFileFromAnotherModel) {
   EXPECT_THAT(verdict(test::tiny_mask_rcnn(), file_of(no_masks)).difference, HasSubstr("but absent in the file"));
 }
 
+TEST(Verify, RefusesCutsThatAreNotWhatTheMetadataSays) {
+  const Detector source = test::tiny_mask_rcnn();
+  const auto verdict_with = [&](const std::string& key, const std::string& tensor) {
+    GraphFile file = file_of(source);
+    file.metadata.at("detport.cut.0." + key) = tensor;
+    return verdict(source, file);
+  };
+  EXPECT_REFUSED(verdict_with("selection.classes", "gone"), "there is no tensor named 'gone'");
+  EXPECT_REFUSED(verdict_with("selection.classes", "exact"), "'exact' is [1,1], not [30]");
+  EXPECT_REFUSED(verdict_with("mask.output.0", "images"), "does not fit its detport metadata");
+}
+
 TEST(Verify, FitsAPictureOfAnotherSize) {
   const Detector source = test::tiny_mask_rcnn();
   const Image picture = test::noise_picture({70, 45});
