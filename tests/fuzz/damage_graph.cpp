@@ -19,7 +19,7 @@ DataType any_type(Random& random) {
 }
 
 template <typename T>
-std::vector<T> damaged_list(std::vector<T> values, T awkward, Random& random) {
+std::vector<T> damaged_list(std::vector<T> values, const T& awkward, Random& random) {
   const int change = values.empty() ? 0 : random() % 6;
   if (change == 0) values.push_back(awkward);
   if (change == 1) values.pop_back();

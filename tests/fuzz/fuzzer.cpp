@@ -16,7 +16,20 @@ extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, st
 
 namespace {
 
+constexpr std::size_t kRoomToGrow = 4096;
+
 detport::fuzz::Subject subject;
+
+/// Returns the size of the largest file that libFuzzer is to read.
+std::size_t add_seeds(const std::string& folder) {
+  if (!std::filesystem::is_directory(folder)) return std::filesystem::file_size(folder);
+  for (std::size_t i = 0; i < subject.seeds.size(); ++i) {
+    detport::fuzz::save(fmt::format("{}/seed-{}", folder, i), subject.seeds[i]);
+  }
+  std::size_t largest = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) largest = std::max(largest, entry.file_size());
+  return largest;
+}
 
 }  // namespace
 
@@ -33,12 +46,8 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   static const detport::ThreadScope one_thread(1);
   static const detport::test::Scratch scratch;
   subject = kind->make(scratch.path());
-  for (std::size_t i = 0; i < subject.seeds.size() && std::filesystem::is_directory(words[2]); ++i) {
-    detport::fuzz::save(fmt::format("{}/seed-{}", words[2], i), subject.seeds[i]);
-  }
   // By itself, libFuzzer would cut every file to a megabyte. The flag takes the place of the kind.
-  const std::size_t longest = std::ranges::max(subject.seeds, {}, &std::string::size).size();
-  static std::string max_len = fmt::format("-max_len={}", longest + 4096);
+  static std::string max_len = fmt::format("-max_len={}", add_seeds(words[2]) + kRoomToGrow);
   words[1] = max_len.data();
   return 0;
 }

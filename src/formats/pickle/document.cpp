@@ -54,8 +54,8 @@ bool has_argument(const Object& record, std::size_t index) {
 }
 
 /// A parameter, and a tensor on a device such as a TPU, are calls whose first argument is the plain tensor.
-const Object& unwrapped(const Object& object, std::string_view wrapper) {
-  return object.module == "torch._utils" && object.text.starts_with(wrapper) ? object.argument(0) : object;
+const Object* unwrapped(const Object* object, std::string_view wrapper) {
+  return object->module == "torch._utils" && object->text.starts_with(wrapper) ? &object->argument(0) : object;
 }
 
 /// A persistent id is ("storage", class, key, device, number of elements), and in the older format also a view.
@@ -182,7 +182,7 @@ Document::Storage Document::storage(const Object& object) {
 }
 
 Tensor Document::tensor(const Object& object) {
-  const Object& data = unwrapped(unwrapped(object, "_rebuild_parameter"), "_rebuild_device_tensor_from_");
+  const Object& data = *unwrapped(unwrapped(&object, "_rebuild_parameter"), "_rebuild_device_tensor_from_");
   require(is_tensor(data), "the pickle is damaged: a tensor was expected");
   return data.module == "torch._utils" ? torch_tensor(data) : numpy_array(data);
 }
