@@ -21,7 +21,7 @@ struct MemoryLimit::Account {
 
 MemoryLimit::MemoryLimit(std::int64_t bytes)
     : account_(std::make_shared<Account>()), outer_(std::exchange(innermost_limit, this)) {
-  account_->limit = bytes;
+  account_->limit = outer_ == nullptr || bytes == kNoMemoryLimit ? bytes : std::min(bytes, outer_->account_->limit);
 }
 
 MemoryLimit::~MemoryLimit() { innermost_limit = outer_; }

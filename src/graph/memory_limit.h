@@ -11,7 +11,7 @@ inline constexpr std::int64_t kMaxComputedBytes = std::int64_t{3} << 30;
 inline constexpr std::int64_t kNoMemoryLimit = INT64_MAX;
 
 /// Until the scope ends, the tensors that this thread makes may hold at most so many bytes together. The one that
-/// would pass the limit fails before it takes any memory. An inner limit stands in for an outer one.
+/// would pass it fails before it takes any memory. An inner limit counts afresh, and only kNoMemoryLimit can be higher.
 class MemoryLimit {
  public:
   explicit MemoryLimit(std::int64_t bytes = kMaxComputedBytes);

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "detport/detport.h"
 #include "fuzz/damage.h"
+#include "graph/memory_limit.h"
 #include "support/scratch.h"
 #include "support/tiny_detector.h"
 
@@ -76,6 +77,7 @@ void use_converted(const std::string& path, const std::string& file, const std::
 }
 
 void use_graph(const std::string& path, const std::string& file) {
+  const MemoryLimit keeps_it_quick(32 << 20);  // A damaged input can be of gigabytes, which is slow but no fault.
   Random random = choices_for(file);
   to_json(inspect(path));
   random() % 4 == 0 ? check_for_a_target(path, random) : convert_for_a_target(path, {.threads = 1}, random);

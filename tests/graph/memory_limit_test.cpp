@@ -19,7 +19,7 @@ TEST(MemoryLimit, CountsTheTensorsThatAreAlive) {
   EXPECT_NO_THROW(mebibytes(3));
 }
 
-TEST(MemoryLimit, EndsWithItsScopeAndGivesWayToAnInnerOne) {
+TEST(MemoryLimit, EndsWithItsScopeAndCanBeLiftedButNotRaised) {
   Tensor survivor;
   {
     const MemoryLimit outer(1 << 20);
@@ -27,6 +27,7 @@ TEST(MemoryLimit, EndsWithItsScopeAndGivesWayToAnInnerOne) {
       const MemoryLimit inner(kNoMemoryLimit);
       survivor = mebibytes(2);
     }
+    const MemoryLimit higher(9 << 20);
     EXPECT_REFUSED(mebibytes(2), "limit of 1 MiB");
   }
   EXPECT_EQ(mebibytes(2), survivor);
