@@ -43,11 +43,10 @@ VerifyReport compare_detector(const Detector& source, GraphFile converted, const
   return public_report(verify::verify(source, std::move(converted), pictures.views(), threads), pictures);
 }
 
-VerifyReport compare_graphs(GraphFile source, GraphFile repaired) {
+VerifyReport compare_graphs(const Graph& source, GraphFile repaired) {
   const MemoryLimit limit;
   const std::string stage = "outputs on seeded inputs";
-  const targets::Agreement found = targets::compare_on_seeded_inputs(passes::canonicalize(std::move(source)),
-                                                                     passes::canonicalize(std::move(repaired)));
+  const targets::Agreement found = targets::compare_on_seeded_inputs(source, passes::canonicalize(std::move(repaired)));
   return found.agrees ? VerifyReport{.agrees = true, .stages = {stage}} : VerifyReport{false, stage, found.difference};
 }
 
@@ -90,7 +89,9 @@ VerifyReport verify_conversion(const std::string& source, const std::string& con
   GraphFile file = api::read_graph(converted);
   api::Source original = api::load_source(source, options.load);
   if (original.graph && options.pictures.empty()) {
-    return in_context(converted, [&] { return api::compare_graphs(std::move(*original.graph), std::move(file)); });
+    return in_context(converted, [&] {
+      return api::compare_graphs(passes::canonicalize(std::move(*original.graph)), std::move(file));
+    });
   }
 
   const Detector detector = api::take_detector(std::move(original), source);

@@ -22,7 +22,7 @@ struct Pictures {
 /// Executes a converted detector's graph and compares it with its source.
 VerifyReport compare_detector(const Detector& source, GraphFile converted, const Pictures& pictures, int threads);
 
-/// Compares a graph that is no detector with its repaired copy, on seeded inputs.
-VerifyReport compare_graphs(GraphFile source, GraphFile repaired);
+/// Compares a canonical graph that is no detector with its repaired copy, on seeded inputs.
+VerifyReport compare_graphs(const Graph& source, GraphFile repaired);
 
 }  // namespace detport::api

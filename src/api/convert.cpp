@@ -84,8 +84,9 @@ api::PendingModel write_model(const api::Source& source, const std::string& path
 
 /// A graph that is no detector may hold operators that only its runtime knows. It is then written unverified.
 void verify_repairs(const GraphFile& source, GraphFile written, ConvertReport& report) {
+  const Graph original = passes::canonicalize(source);
   std::string unknown;
-  passes::for_each_node(passes::canonicalize(source), [&](const Node& node) {
+  passes::for_each_node(original, [&](const Node& node) {
     if (!can_interpret(node)) unknown = node.label();
   });
   if (!unknown.empty()) {
@@ -93,7 +94,7 @@ void verify_repairs(const GraphFile& source, GraphFile written, ConvertReport& r
     return;
   }
   try {
-    report.verification = api::compare_graphs(source, std::move(written));
+    report.verification = api::compare_graphs(original, std::move(written));
   } catch (const Error& error) {
     fail("it fails on seeded inputs: {}; if it is sound, --no-verify writes it all the same", error.what());
   }
