@@ -100,6 +100,8 @@ class DirectConvolution final : public Direct {
       product.left_stride = layout_.depth();
       product.left += product.first_pixel * product.left_stride;
       product.next_left = product.left + product.rows * product.left_stride;
+    } else if (scaled_ && sweep.input.channels % (kLineWords * values_in_word(operands_)) == 0) {
+      product.windows = &sweep;
     } else {
       product.left_stride = round_up(layout_.depth(), kLineFloats) | kLineFloats;  // Odd lines spread over the cache.
       float* rows = thread_scratch(product.rows * product.left_stride);

@@ -35,6 +35,7 @@ HWY_NOINLINE void multiply_strip(const Strip& strip) {
   for (int r = 0; r < kRows; ++r) left[r] = strip.left + std::min(r, strip.rows - 1) * strip.left_stride;
   const float* right = strip.right;
   const std::ptrdiff_t depth = strip.depth;
+  const int share = std::min<int>(strip.next_right_share, kLineFloats);
   std::ptrdiff_t fetched = 0;
   fetch_other_rows<kRows, 1>(strip);
 
@@ -50,8 +51,7 @@ HWY_NOINLINE void multiply_strip(const Strip& strip) {
       DETPORT_UNROLL
       for (int i = 0; i < kLineFloats; ++i, right += kPanelWidth) {
         if (i % 8 == 3) prefetch(strip.next_left, next_row + i / 8 * strip.left_stride + k);
-        if ((i + 1) % (kLineFloats / kFetches) == 0)
-          prefetch<Cache::second>(strip.next_right, fetched += strip.next_right_step);
+        if ((i + 1) % (kLineFloats / kFetches) == 0) prefetch<Cache::second>(strip.next_right, fetched += share);
         add_products<kRows>(left, k + i, right, sums);
       }
     }

@@ -54,6 +54,9 @@ class PackedLayout {
 struct Product {
   const float* left = nullptr;
   std::ptrdiff_t left_stride = 0;
+  /// If set, `left` is this sweep's input, and each row is the window of an output pixel. For scaled products, if a
+  /// pixel's channels fill whole lines of words.
+  const Sweep* windows = nullptr;
   int rows = 0;
   const float* right = nullptr;  ///< Packed.
   Range panels;                  ///< Only these columns are computed.

@@ -8,6 +8,7 @@
 #endif
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/gemm.h"
 #include "kernels/vectors-inl.h"
@@ -18,7 +19,7 @@ namespace detport::kernels::HWY_NAMESPACE {
 /// Panels that are multiplied with the same few rows before the next rows come. The rows then stay in the nearest
 /// cache and the panels in the second, and the results are written in long runs.
 inline constexpr int kStripPanels = kHasTallStrips ? 8 : 4;
-/// The loop over the depth is unrolled by one cache line of the rows, and fetches this many lines of later weights.
+/// The loop over the depth fetches later weights at so many places for each cache line of the rows.
 inline constexpr int kFetches = divide_up(2 * kPanelWidth, kLineFloats);
 
 /// A few rows of a few panels, over one block of the depth.
@@ -37,15 +38,12 @@ struct Strip {
   float* output;
   std::ptrdiff_t output_stride;
   bool streams;
-  bool clamps;
   float low;
   float high;
   const float* next_left;  ///< Both operands of later strips are fetched while this one is multiplied.
   const float* next_right;
-  int next_right_step;
-  std::ptrdiff_t next_output;  ///< From `output`.
-  const float* next_addends[kTallRows];
-  const float* later;  ///< Each panel fetches so many lines of the product's `later`.
+  int next_right_share;  ///< Floats, for each of the kFetches places. The fewer the strips, the more.
+  const float* later;    ///< Each panel fetches so many lines of the product's `later`.
   int later_lines;
 };
 
@@ -83,9 +81,10 @@ HWY_INLINE void store_panel(const Strip& strip, int column, Sums<kRows>& sums) {
   if (strip.addends[0] != nullptr) {
     for_each_sum(sums, [&](int r, int c, Vector& sum) HWY_ATTR { sum += load(strip.addends[r] + column + c); });
   }
-  if (strip.clamps) {
-    for_each_sum(sums, [&](int, int, Vector& sum) HWY_ATTR { sum = clamp(sum, strip.low, strip.high); });
-  }
+  if (strip.low > -INFINITY)
+    for_each_sum(sums, [&](int, int, Vector& sum) HWY_ATTR { sum = hn::Max(splat(strip.low), sum); });
+  if (strip.high < INFINITY)
+    for_each_sum(sums, [&](int, int, Vector& sum) HWY_ATTR { sum = hn::Min(splat(strip.high), sum); });
   float* output = strip.output + column;
   const std::ptrdiff_t stride = strip.output_stride;
   const int rows = strip.rows;
@@ -99,23 +98,23 @@ HWY_INLINE void store_panel(const Strip& strip, int column, Sums<kRows>& sums) {
   });
 }
 
-/// Asks for the lines that the next strip will add and write in this panel, and for its share of the later ones.
+/// Asks for the lines that a panel will add and write when its sums are done, and for its share of the later ones.
 template <int kRows>
 HWY_INLINE void fetch_outputs(const Strip& strip, int column) {
   const auto fetch = [column](const float* row, std::ptrdiff_t offset) HWY_ATTR {
     DETPORT_UNROLL
-    for (int c = 0; c < kPanelWidth; c += kLineFloats) prefetch<Cache::second>(row, offset + column + c);
+    for (int c = 0; c < kPanelWidth; c += kLineFloats) prefetch(row, offset + column + c);
   };
+  if (strip.addends[0] != nullptr) {
+    DETPORT_UNROLL
+    for (int r = 0; r < kRows; ++r) fetch(strip.addends[r], 0);
+  }
+  if (!strip.streams && strip.output != strip.addends[0]) {
+    DETPORT_UNROLL
+    for (int r = 0; r < kRows; ++r) fetch(strip.output, r * strip.output_stride);
+  }
   for (int line = 0; line < strip.later_lines; ++line)
     prefetch<Cache::second>(strip.later, (column / kPanelWidth * strip.later_lines + line) * kLineFloats);
-  if (strip.next_addends[0] != nullptr) {
-    DETPORT_UNROLL
-    for (int r = 0; r < kRows; ++r) fetch(strip.next_addends[r], 0);
-  }
-  if (!strip.streams) {
-    DETPORT_UNROLL
-    for (int r = 0; r < kRows; ++r) fetch(strip.output, strip.next_output + r * strip.output_stride);
-  }
 }
 
 /// Each panel fetches two rows of the next strip. This fetches those for which there are too few panels.
@@ -147,10 +146,9 @@ HWY_INLINE void multiply_panels(const PackedLayout& layout, const Product& produ
               .bias = first_word == 0 && product.bias != nullptr ? product.bias + column : nullptr,
               .output_stride = product.output_stride,
               .streams = product.streams,
-              .clamps = early != Activation{},
               .low = early.low,
               .high = early.high,
-              .next_right_step = std::min<int>(kLineFloats, divide_up(8 * kLineFloats, strips))};
+              .next_right_share = static_cast<int>(divide_up(8 * kLineFloats, strips))};
   if (first_word == 0)
     strip.later_lines = divide_up(std::ssize(product.later), strips * product.panels.size() * kLineFloats);
   const std::ptrdiff_t right_size = strip.depth * panels.size() * kPanelWidth;
@@ -176,16 +174,6 @@ HWY_INLINE void multiply_panels(const PackedLayout& layout, const Product& produ
       strip.addends[r] =
           first_word > 0 ? strip.output + real * product.output_stride
                          : product.epilogue.residual_at(product.first_pixel + row + real, layout.columns()) + column;
-    }
-    const bool goes_on = row + kRows < product.rows || (last_panels && last_block);
-    const int next_row = goes_on ? row + strip.rows : 0;
-    const int next_column = row + kRows < product.rows ? column
-                            : last_panels              ? product.panels.first * kPanelWidth
-                                                       : column + strip.columns;
-    strip.next_output = (next_row - row) * product.output_stride + next_column - column;
-    for (int r = 0; r < kRows && first_word == 0 && product.epilogue.residual != nullptr; ++r) {
-      const std::ptrdiff_t pixel = product.first_pixel + std::min(next_row + r, product.rows - 1);
-      strip.next_addends[r] = product.epilogue.residual_at(pixel, layout.columns()) + next_column;
     }
     const std::ptrdiff_t panels_done = (panels.first - product.panels.first) * strips + row / kRows * panels.size();
     strip.later =

@@ -76,6 +76,18 @@ HWY_INLINE Vector held(Vector value) {
 #endif
 }
 
+/// Lane i of the result is `fold` over the lanes of values[first + i], if there is such a vector.
+template <int kWidth = kLanes, typename V, int kCount, typename Fold>
+HWY_INLINE V fold_each(const V (&values)[kCount], int first, const Fold& fold) {
+  if constexpr (kWidth == 1) {
+    return values[first];
+  } else {
+    const V lower = fold_each<kWidth / 2>(values, first, fold);
+    const V upper = first + kWidth / 2 < kCount ? fold_each<kWidth / 2>(values, first + kWidth / 2, fold) : lower;
+    return fold(ConcatEven(hn::DFromV<V>(), upper, lower), ConcatOdd(hn::DFromV<V>(), upper, lower));
+  }
+}
+
 enum class Cache { second = 2, nearest = 3 };
 
 /// Asks for a line to be brought into a cache. The address need not be valid.
@@ -84,6 +96,7 @@ HWY_INLINE void prefetch(const float* base, std::ptrdiff_t offset) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + offset * sizeof(float);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave an array.
   __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(kCache));
+  asm volatile("");  // Or GCC drops the calls of a function that does nothing else.
 }
 
 /// The operands are in the order in which AVX passes a NaN on. NEON and the baseline turn it into `low`.

@@ -17,14 +17,25 @@
 namespace detport::kernels {
 namespace {
 
-/// Tiles in a block: enough to hide the reading of the weights, few enough to stay in the last cache. Tall strips
-/// multiply faster, and take more.
+/// Tiles in a block: enough to hide the reading of the weights, few enough to stay in the last cache.
 constexpr int kBlockTiles = 10 * kGemmRows;
+
+/// Likewise, for a thread's own block. Tall strips multiply faster, and take more. But AMD's last cache, from Zen 4 on,
+/// keeps up with a few tiles if the weights stay in it, and the transforms then find their points nearer.
+int own_block_tiles(const Filter& filter, const Algorithm& algorithm) {
+  const Processor processor = this_processor();
+  const bool weights_stay = are_integers(algorithm.operands) && filter.inputs <= (1 << 16) / filter.outputs;
+  if (weights_stay && processor.adds_apart && processor.dots_bytes) return kBlockTiles / 2;
+  return std::max(kBlockTiles, 9 * strip_rows(algorithm.operands));
+}
 
 class WinogradConvolution final : public Convolution {
  public:
   WinogradConvolution(const Filter& filter, const Algorithm& algorithm)
-      : algorithm_(algorithm), transforms_(winograd_transforms(algorithm.tile())), bias_(padded_bias(filter, 1)) {
+      : algorithm_(algorithm),
+        own_tiles_(own_block_tiles(filter, algorithm)),
+        transforms_(winograd_transforms(algorithm.tile())),
+        bias_(padded_bias(filter, 1)) {
     if (are_integers(algorithm.operands) && filter.quantization) grid_ = filter.quantization->input;
     weights_ = transform_filter(filter, grid_.value_or(Grid{}).step, algorithm);  // The inputs will count in steps.
   }
@@ -34,8 +45,9 @@ class WinogradConvolution final : public Convolution {
     const std::ptrdiff_t tiles = job.tiles.pixels();
     const int threads = current_threads();
     const int unit = strip_rows(algorithm_.operands);
-    if (tiles >= 2 * threads * kBlockTiles && !algorithm_.compact) {  // Each thread has blocks of its own.
-      const std::ptrdiff_t blocks = round_up(divide_up(tiles, std::max(kBlockTiles, 9 * unit)), threads);
+    if (tiles >= 2 * threads * std::min(own_tiles_, kBlockTiles) &&
+        !algorithm_.compact) {  // Each thread has blocks of its own.
+      const std::ptrdiff_t blocks = round_up(divide_up(tiles, own_tiles_), threads);
       parallel_for(blocks, [&](std::int64_t block, int) { run_block(job, part_of(tiles, blocks, block, unit)); });
     } else {  // All threads share each block, and each reads only a part of the weights.
       const std::ptrdiff_t blocks = divide_up(tiles, std::clamp(threads + 1, 3, 8) * kBlockTiles);
@@ -84,6 +96,7 @@ class WinogradConvolution final : public Convolution {
   }
 
   Algorithm algorithm_;
+  int own_tiles_;
   WinogradTransforms transforms_;
   std::optional<Grid> grid_;
   std::unique_ptr<WinogradWeights> weights_;

@@ -60,7 +60,7 @@ void transform_input(const float* maps, const MapShape& shape, const Pixel& corn
         DETPORT_UNROLL
         for (int x = 0; x < kPoints; ++x) {
           cells[x] = load(row[x] + c);
-          if (c % kLineFloats == 0) prefetch<Cache::second>(row[x], c + ahead);
+          if (c % kLineFloats == 0) prefetch(row[x], c + ahead);
         }
         if (rounds) {
           DETPORT_UNROLL
@@ -84,7 +84,7 @@ void transform_input(const float* maps, const MapShape& shape, const Pixel& corn
         DETPORT_UNROLL
         for (int y = 0; y < kPoints; ++y) {
           store(result[y], column[y] + c);
-          if (c % kLineFloats == 0) prefetch<Cache::second>(column[y], c + kChunk);
+          if (c % kLineFloats == 0) prefetch(column[y], c + kChunk);
         }
       }
     }
@@ -113,7 +113,7 @@ void transform_output(const float* points, const std::ptrdiff_t* offsets, const 
         DETPORT_UNROLL
         for (int y = 0; y < kPoints; ++y) {
           values[y] = load(column[y] + c);
-          if (c % kLineFloats == 0) prefetch<Cache::second>(column[y], c + kChunk);
+          if (c % kLineFloats == 0) prefetch(column[y], c + kChunk);
         }
         points_to_outputs<kTile>(values, result);
         DETPORT_UNROLL
@@ -141,7 +141,7 @@ void transform_output(const float* points, const std::ptrdiff_t* offsets, const 
             continue;
           }
           store(sum, output + x * channels + c);
-          if (c % kLineFloats == 0) prefetch<Cache::second>(output, (x + kTile) * channels + c);
+          if (c % kLineFloats == 0) prefetch(output, (x + kTile) * channels + c);
         }
       }
       for (int x = 0; x < columns; ++x) activate_late(epilogue.activation, output + x * channels, count);

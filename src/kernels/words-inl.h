@@ -74,8 +74,8 @@ class GridRounder {
  public:
   explicit GridRounder(const Grid& grid)
       : per_step_(1 / grid.step),
-        low_(static_cast<float>(grid.low)),
-        high_(static_cast<float>(grid.high())),
+        low_(kRounder + grid.low),
+        high_(kRounder + grid.high()),
         shift_(static_cast<float>(kLowestByte - grid.low)) {}
 
   /// The words whose first values lie at `values`.
@@ -83,8 +83,8 @@ class GridRounder {
     Vector parts[kValues];
     DETPORT_UNROLL
     for (int part = 0; part < kValues; ++part) {
-      const Vector steps = load(values + part * kLineWords) * splat(per_step_);
-      parts[part] = hn::Min(hn::Max(steps, splat(low_)), splat(high_)) + splat(kRounder);
+      const Vector steps = hn::MulAdd(load(values + part * kLineWords), splat(per_step_), splat(kRounder));
+      parts[part] = hn::Min(hn::Max(steps, splat(low_)), splat(high_));
       if constexpr (kValues == 4) parts[part] += splat(shift_);
     }
     return join(parts);

@@ -14,7 +14,8 @@
 namespace detport::engine {
 namespace {
 
-/// The arena of one chunk of boxes, in floats: enough rows to make good use of the weights that they all read.
+/// The arena of one chunk of boxes, in floats: enough rows to make good use of the weights that they all read. It
+/// takes up to twice as much if that is to spare.
 constexpr std::int64_t kChunkFloats = 8 << 20;
 constexpr int kUsualRows = 32;
 /// The number of detections changes from picture to picture, and a head's plan is small.
@@ -93,7 +94,8 @@ std::vector<Tensor> Head::run(const HeadContext& context, std::span<const Box> b
     Stopwatch stopwatch(context.profile);
     const std::int64_t rows = std::ssize(boxes);
     const std::int64_t row_floats = std::max<std::int64_t>(network_.plan_for(input_shape(context, 1))->arena_size, 1);
-    const std::int64_t chunks = divide_up(rows, std::max<std::int64_t>(kChunkFloats / row_floats, 1));
+    const std::int64_t room = std::clamp<std::int64_t>(std::ssize(context.spare), kChunkFloats, 2 * kChunkFloats);
+    const std::int64_t chunks = divide_up(rows, std::max<std::int64_t>(room / row_floats, 1));
     const std::int64_t chunk_rows = divide_up(rows, chunks);
 
     std::vector<std::vector<Tensor>> parts;

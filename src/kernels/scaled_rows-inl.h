@@ -1,0 +1,219 @@
+// Scaling and packing the left-hand rows of scaled products, a strip at a time.
+#if defined(DETPORT_KERNELS_SCALED_ROWS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef DETPORT_KERNELS_SCALED_ROWS_INL_H
+#undef DETPORT_KERNELS_SCALED_ROWS_INL_H
+#else
+#define DETPORT_KERNELS_SCALED_ROWS_INL_H
+#endif
+
+#include <algorithm>
+#include <bit>
+
+#include "kernels/strips-inl.h"
+#include "kernels/words-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace detport::kernels::HWY_NAMESPACE {
+
+inline constexpr int kPair = kLineWords / 2;
+
+template <Operands kOperands, bool kDot, bool kIsPaired>
+struct Kind {
+  static constexpr int kRows = strip_rows(kOperands, kHasTallStrips);
+  static constexpr int kValues = values_in_word(kOperands);
+  static constexpr int kLineValues = kLineWords * kValues;
+  static constexpr bool kHasDot = kDot;
+  static constexpr bool kPairs = kIsPaired;
+
+  /// Beside an instruction that accumulates integers, three rows in five keep adders and multipliers about equally
+  /// busy.
+  static constexpr bool pairs_row(int row) { return kPairs && (!kHasDot || row % 5 % 2 == 0); }
+};
+
+/// A packed strip begins with a line of terms for each row. Then come its words, a line of each row in turn.
+enum Term { kRowFactor, kEvenStart, kOddStart };
+
+/// Where the values of a strip lie: in pieces of the depth, each of whole lines.
+template <typename K>
+class StripValues {
+ public:
+  struct Piece {
+    const float* rows[K::kRows];
+    int count;
+  };
+
+  StripValues(const ScaledMatrix& right, const Product& product, const Strip& strip) {
+    const int first = strip.first_word * K::kValues;
+    const int count = std::min(strip.depth * K::kValues, right.depth - first);
+    product.windows != nullptr ? find_taps(product, strip, first, first + count) : find_rows(strip, count);
+  }
+  StripValues(const StripValues&) = delete;
+  StripValues& operator=(const StripValues&) = delete;
+
+  const Piece* begin() const { return pieces_; }
+  const Piece* end() const { return end_; }
+
+ private:
+  static constexpr float kZeros[kMaxBlockDepth * K::kValues] = {};
+
+  /// A last line that is not whole is copied, and filled up with zeros.
+  void find_rows(const Strip& strip, int count) {
+    Piece& whole = *end_++;
+    whole.count = count - count % K::kLineValues;
+    for (int r = 0; r < K::kRows; ++r) whole.rows[r] = strip.left + std::min(r, strip.rows - 1) * strip.left_stride;
+    if (whole.count == count) return;
+    Piece& rest = *end_++;
+    rest.count = K::kLineValues;
+    for (int r = 0; r < K::kRows; ++r) {
+      std::fill(std::copy(whole.rows[r] + whole.count, whole.rows[r] + count, last_[r]), std::end(last_[r]), 0.0F);
+      rest.rows[r] = last_[r];
+    }
+  }
+
+  void find_taps(const Product& product, const Strip& strip, int first, int end) {
+    const auto& [input, output, window] = *product.windows;
+    Pixel pixels[K::kRows] = {pixel_at(output, product.first_pixel + strip.first_row)};
+    for (int r = 1; r < K::kRows; ++r) pixels[r] = r < strip.rows ? next_pixel(output, pixels[r - 1]) : pixels[r - 1];
+    for (; first < end; first += end_++->count) {
+      const auto [tap, channel] = std::div(first, input.channels);
+      const auto [y, x] = std::div(tap, window.size.width);
+      end_->count = std::min(input.channels - channel, end - first);
+      for (int r = 0; r < K::kRows; ++r) {
+        const Pixel& at = pixels[r];
+        const float* values =
+            find_pixel(product.left, input, {at.image, window.row(at.row, y), window.column(at.column, x)});
+        end_->rows[r] = values != nullptr ? values + channel : kZeros;
+      }
+    }
+  }
+
+  Piece pieces_[kMaxBlockDepth / kLineWords];
+  Piece* end_ = pieces_;
+  float last_[K::kRows][K::kLineValues];
+};
+
+/// For each row, the factor that brings it to the size that its operands allow. No value is larger than the length of
+/// its own lane, which is known anyway.
+template <typename K>
+HWY_INLINE void measure_rows(const StripValues<K>& values, const float* inputs, float (&factors)[K::kRows]) {
+  Vector squares[K::kRows];
+  DETPORT_UNROLL
+  for (Vector& sum : squares) sum = splat(0);
+  for (const auto& piece : values) {
+    for (int k = 0; k < piece.count; k += kLanes, inputs += kLanes) {
+      const Vector input = load(inputs);
+      DETPORT_UNROLL
+      for (int r = 0; r < K::kRows; ++r) {
+        const Vector value = load(piece.rows[r] + k) * input;
+        squares[r] = hn::MulAdd(value, value, squares[r]);
+      }
+    }
+  }
+  constexpr int kPadded = round_up(K::kRows, kLanes);
+  float lengths[kPadded];
+  DETPORT_UNROLL
+  for (int r = 0; r < K::kRows; r += kLanes) {
+    Vector square = fold_each(squares, r, [](Vector a, Vector b) HWY_ATTR { return a + b; });
+    if constexpr (K::kValues > 1) {
+      const Vector largest = fold_each(squares, r, [](Vector a, Vector b) HWY_ATTR { return hn::Max(a, b); });
+      square = hn::Max(square * splat(1 / (kLongestInt16 * kLongestInt16)),
+                       largest * splat(1 / (kLargestInt16 * kLargestInt16)));
+    }
+    store(hn::Sqrt(square), lengths + r);
+  }
+  std::copy_n(lengths, K::kRows, factors);
+}
+
+/// Writes one row's words and, if it is paired, the starts of its sums. `words_at` gives the words whose first values
+/// lie at a place, and have an index in the block.
+template <typename K, bool kIsPaired, typename Words>
+HWY_INLINE void pack_row(const StripValues<K>& values, int row, const Words& words_at, float* packed) {
+  const HalfLine d;
+  HalfVector pairs[kPair / kHalfLanes];
+  DETPORT_UNROLL
+  for (HalfVector& sum : pairs) sum = hn::Zero(d);
+  float* line = packed;
+  std::ptrdiff_t k = 0;
+  for (const auto& piece : values) {
+    const float* const end = piece.rows[row] + piece.count;
+    for (const float* from = piece.rows[row]; from < end; from += K::kLineValues, k += K::kLineValues) {
+      line += kLineWords * K::kRows;
+      DETPORT_UNROLL
+      for (int i = 0; i < kLineWords; i += kLanes) store(words_at(from + i, k + i), line + i);
+      if constexpr (kIsPaired) {
+        DETPORT_UNROLL
+        for (int i = 0; i < kPair; i += kHalfLanes) {
+          const HalfVector first = hn::LoadU(d, line + i);
+          const HalfVector second = hn::LoadU(d, line + i + kPair);
+          HalfVector& sum = pairs[i / kHalfLanes];
+          if constexpr (K::kValues == 1) {
+            sum = hn::NegMulAdd(first, second, sum);
+          } else {
+            sum = as_words(as_integers(sum) - as_integers(dot<2>(first, second)));
+          }
+        }
+      }
+    }
+  }
+  if constexpr (K::kValues == 1) {
+    float sums[kPair];
+    DETPORT_UNROLL
+    for (int i = 0; i < kPair; i += kHalfLanes) hn::StoreU(pairs[i / kHalfLanes], d, sums + i);
+    static_assert(is_paired(1, 0));
+    packed[kEvenStart] = ((sums[1] + sums[3]) + (sums[5] + sums[7])) / 2;
+    packed[kOddStart] = ((sums[0] + sums[2]) + (sums[4] + sums[6])) / 2;
+  } else if constexpr (kIsPaired) {  // Processors that pair integers have whole half lines in a vector.
+    const auto sum = hn::SumOfLanes(hn::RebindToSigned<HalfLine>(), as_integers(pairs[0]));
+    packed[kEvenStart] = std::bit_cast<float>(hn::GetLane(sum));
+  }
+}
+
+/// `words_for` gives a row's `words_at`.
+template <typename K, typename Words>
+HWY_INLINE void pack_rows(const StripValues<K>& values, const Words& words_for, float* packed) {
+  for (int r = 0; r < K::kRows; ++r, packed += kLineWords) {
+    if (K::pairs_row(r)) {
+      pack_row<K, K::kPairs>(values, r, words_for(r), packed);
+    } else {
+      pack_row<K, false>(values, r, words_for(r), packed);
+    }
+  }
+}
+
+template <typename K>
+HWY_NOINLINE void pack_strip(const ScaledMatrix& right, const Product& product, const Strip& strip, float* packed) {
+  const StripValues<K> values(right, product, strip);
+  if constexpr (K::kValues > 1) {
+    if (right.grid) {
+      const GridRounder<K::kValues> round(*right.grid);
+      const auto words_for = [&](int r) HWY_ATTR {
+        packed[r * kLineWords + kRowFactor] = 1;
+        return [round](const float* from, std::ptrdiff_t) HWY_ATTR { return round(from); };
+      };
+      return pack_rows(values, words_for, packed);
+    }
+  }
+  if constexpr (K::kValues < 4) {
+    const float* inputs = right.inputs + strip.first_word * K::kValues;
+    float factors[K::kRows];
+    measure_rows(values, inputs, factors);
+    const auto words_for = [&](int r) HWY_ATTR {
+      packed[r * kLineWords + kRowFactor] = factors[r];
+      return [inputs, scale = 1 / (factors[r] + 1e-30F)](const float* from, std::ptrdiff_t k) HWY_ATTR {
+        Vector parts[K::kValues];
+        DETPORT_UNROLL
+        for (int part = 0; part < K::kValues; ++part) {
+          const Vector value = load(from + part * kLineWords) * load(inputs + k + part * kLineWords);
+          parts[part] = K::kValues == 1 ? value * splat(scale) : hn::MulAdd(value, splat(scale), splat(kRounder));
+        }
+        return join(parts);
+      };
+    };
+    pack_rows(values, words_for, packed);
+  }
+}
+
+}  // namespace detport::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
