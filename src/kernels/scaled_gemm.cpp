@@ -15,6 +15,7 @@ namespace detport::kernels::HWY_NAMESPACE {
 
 /// The loop over tall strips is slower if it is longer, above all beside another thread on the same core.
 constexpr int kPairsAtOnce = kHasTallStrips ? kPair / kFetches : kPair;
+static_assert(kPairsAtOnce % 2 == 0, "is_paired() must not depend on the turn");
 
 template <typename K>
 HWY_INLINE void add_integer_pair(int row, Vector a0, Vector a1, Vector b0, Vector b1, Vector& sum) {
@@ -62,6 +63,13 @@ HWY_INLINE void add_pair(int word, const float* left, const float* right, Sums<K
   }
 }
 
+/// Fetches the `share` of floats that leads up to an offset. Only tall strips take more than a line.
+HWY_INLINE void fetch_before(const float* weights, std::ptrdiff_t offset, int share) {
+  prefetch<Cache::second>(weights, offset);
+  for (int back = kLineFloats; kHasTallStrips && back < share; back += kLineFloats)
+    prefetch<Cache::second>(weights, offset - back);
+}
+
 template <typename K>
 HWY_NOINLINE void multiply_strip(const ScaledMatrix& matrix, const Strip& strip, const float* packed) {
   constexpr int kRows = K::kRows;
@@ -81,7 +89,7 @@ HWY_NOINLINE void multiply_strip(const ScaledMatrix& matrix, const Strip& strip,
       return K::kValues == 1 ? load(starts + column + c) + splat(terms[kEvenStart + c / kLanes % 2])
                              : add_integers(load(starts + column + c), splat(terms[kEvenStart]));
     };
-    Sums<kRows> sums;
+    Sums<kRows> sums;  // Held at both ends, or GCC moves them between a register for floats and one for integers.
     for_each_sum(sums, [&](int r, int c, Vector& sum) HWY_ATTR { sum = held(start_at(r, c)); });
     fetch_outputs<kRows>(strip, column);
     std::ptrdiff_t ahead = column / kPanelWidth % ((kRows + 1) / 2) * 2 * strip.left_stride;
@@ -94,11 +102,7 @@ HWY_NOINLINE void multiply_strip(const ScaledMatrix& matrix, const Strip& strip,
       for (std::ptrdiff_t first = 0; first < kPair; first += kPairsAtOnce) {
         DETPORT_UNROLL
         for (int word = 0; word < kPairsAtOnce; ++word) {
-          if ((word + 1) % (kPair / kFetches) == 0) {
-            prefetch<Cache::second>(strip.next_right, fetched += share);
-            for (int back = kLineFloats; kHasTallStrips && back < share; back += kLineFloats)
-              prefetch<Cache::second>(strip.next_right, fetched - back);
-          }
+          if ((word + 1) % (kPair / kFetches) == 0) fetch_before(strip.next_right, fetched += share, share);
           add_pair<K>(word, left + first, right + first * kPanelWidth, sums);
         }
       }
@@ -120,10 +124,9 @@ template <typename K>
 void aim_at_next_windows(const Product& product, Strip& strip) {
   const auto& [input, output, window] = *product.windows;
   const Pixel at = pixel_at(output, product.first_pixel + strip.first_row + K::kRows);
-  const auto [tap, channel] = std::div((strip.first_word + strip.depth) * K::kValues - 1, input.channels);
-  const auto [y, x] = std::div(tap, window.size.width);
+  const int value = (strip.first_word + strip.depth) * K::kValues - 1;
   const std::ptrdiff_t last =
-      index_of(input, {at.image, window.row(at.row, y), window.column(at.column, x)}) * input.channels + channel;
+      index_of(input, tap_of(window, at, value / input.channels)) * input.channels + value % input.channels;
   strip.next_left = product.left + std::clamp<std::ptrdiff_t>(last + 1 - strip.depth * K::kValues, 0, input.values());
   strip.left_stride = window.stride.width * input.channels;
 }

@@ -75,13 +75,10 @@ class StripValues {
     Pixel pixels[K::kRows] = {pixel_at(output, product.first_pixel + strip.first_row)};
     for (int r = 1; r < K::kRows; ++r) pixels[r] = r < strip.rows ? next_pixel(output, pixels[r - 1]) : pixels[r - 1];
     for (; first < end; first += end_++->count) {
-      const auto [tap, channel] = std::div(first, input.channels);
-      const auto [y, x] = std::div(tap, window.size.width);
+      const int channel = first % input.channels;
       end_->count = std::min(input.channels - channel, end - first);
       for (int r = 0; r < K::kRows; ++r) {
-        const Pixel& at = pixels[r];
-        const float* values =
-            find_pixel(product.left, input, {at.image, window.row(at.row, y), window.column(at.column, x)});
+        const float* values = find_pixel(product.left, input, tap_of(window, pixels[r], first / input.channels));
         end_->rows[r] = values != nullptr ? values + channel : kZeros;
       }
     }
@@ -92,13 +89,13 @@ class StripValues {
   float last_[K::kRows][K::kLineValues];
 };
 
-/// For each row, the factor that brings it to the size that its operands allow. No value is larger than the length of
-/// its own lane, which is known anyway.
+/// For each row, the factor that brings it to the size that its operands allow.
 template <typename K>
 HWY_INLINE void measure_rows(const StripValues<K>& values, const float* inputs, float (&factors)[K::kRows]) {
   Vector squares[K::kRows];
+  Vector largest[K::kRows];
   DETPORT_UNROLL
-  for (Vector& sum : squares) sum = splat(0);
+  for (int r = 0; r < K::kRows; ++r) squares[r] = largest[r] = splat(0);
   for (const auto& piece : values) {
     for (int k = 0; k < piece.count; k += kLanes, inputs += kLanes) {
       const Vector input = load(inputs);
@@ -106,22 +103,21 @@ HWY_INLINE void measure_rows(const StripValues<K>& values, const float* inputs, 
       for (int r = 0; r < K::kRows; ++r) {
         const Vector value = load(piece.rows[r] + k) * input;
         squares[r] = hn::MulAdd(value, value, squares[r]);
+        if constexpr (K::kValues > 1) largest[r] = hn::Max(largest[r], hn::Abs(value));
       }
     }
   }
-  constexpr int kPadded = round_up(K::kRows, kLanes);
-  float lengths[kPadded];
+  float sizes[round_up(K::kRows, kLanes)];
   DETPORT_UNROLL
   for (int r = 0; r < K::kRows; r += kLanes) {
-    Vector square = fold_each(squares, r, [](Vector a, Vector b) HWY_ATTR { return a + b; });
+    Vector size = hn::Sqrt(fold_each(squares, r, [](Vector a, Vector b) HWY_ATTR { return a + b; }));
     if constexpr (K::kValues > 1) {
-      const Vector largest = fold_each(squares, r, [](Vector a, Vector b) HWY_ATTR { return hn::Max(a, b); });
-      square = hn::Max(square * splat(1 / (kLongestInt16 * kLongestInt16)),
-                       largest * splat(1 / (kLargestInt16 * kLargestInt16)));
+      const Vector peak = fold_each(largest, r, [](Vector a, Vector b) HWY_ATTR { return hn::Max(a, b); });
+      size = hn::Max(size * splat(1 / kLongestInt16), peak * splat(1 / kLargestInt16));
     }
-    store(hn::Sqrt(square), lengths + r);
+    store(size, sizes + r);
   }
-  std::copy_n(lengths, K::kRows, factors);
+  std::copy_n(sizes, K::kRows, factors);
 }
 
 /// Writes one row's words and, if it is paired, the starts of its sums. `words_at` gives the words whose first values

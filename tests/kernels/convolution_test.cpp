@@ -136,6 +136,8 @@ TEST(Convolution, PairedFloatsAreAsExact) {
     expect_exact({{rows, {1, 1}, 48}, 10 + rows, {}}, Method::direct, Operands::paired);
   expect_exact({{1, {15, 13}, 608}, 150, {}}, Method::direct, Operands::paired);
   expect_exact({{1, {13, 12}, 32}, 300, kStrided}, Method::direct, Operands::paired);
+  expect_exact({{3, {9, 8}, 80}, 40, {{3, 2}, {1, 2}, {2, 3}, {2, 1}}}, Method::direct, Operands::paired);
+  expect_exact({{1, {9, 8}, 24}, 40, {{2, 2}, {2, 2}}}, Method::direct, Operands::paired);
   expect_exact({{2, {5, 7}, 320}, 256, {}, 1, 0.2F}, Method::direct, Operands::paired);
   expect_exact({{1, {3, 3}, 64}, 128, {}, 1, 0}, Method::direct, Operands::paired);
   for (const Method method : {Method::winograd_4, Method::winograd_5, Method::winograd_6}) {

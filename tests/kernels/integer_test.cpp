@@ -57,6 +57,15 @@ TEST(Integers, DirectGivesTheExactSums) {
   }
 }
 
+TEST(Integers, DirectReadsWindowsWhereTheyLie) {
+  for (const Operands operands : {Operands::int16, Operands::int8}) {
+    const Algorithm direct{Method::direct, operands};
+    expect_integer_sums({{3, {7, 5}, 320}, 40, kStrided, -37}, direct);  // Blocks of the depth end within a tap.
+    expect_integer_sums({{2, {7, 9}, 1088}, 40, {.stride = {2, 2}}, 0}, direct);
+    expect_integer_sums({{1, {9, 8}, 64}, 7, {{5, 4}, {1, 2}, {2, 1}, {3, 1}}, -128}, direct);
+  }
+}
+
 TEST(Integers, DirectSkipsZeros) {
   expect_integer_sums({{1, {7, 6}, 640}, 128, {}, 0, 0.3F}, {Method::direct, Operands::int16});
   expect_integer_sums({{1, {13, 10}, 128}, 64, kStrided, -100, 0.1F}, {Method::direct, Operands::int16});
@@ -83,13 +92,13 @@ TEST(Integers, OneDnnGivesTheExactSums) {
 }
 
 /// The root mean square of the error, over that of the outputs.
-double winograd_error(const QuantizedProblem& problem, Method method) {
-  const std::vector<float> output = problem.given.run({method, Operands::int16});
-  EXPECT_TRUE(output == problem.given.run({method, Operands::int16}, false, {}, 3));
+double int16_error(const test::Problem& given, const test::Problem& reference, Method method) {
+  const std::vector<float> output = given.run({method, Operands::int16});
+  EXPECT_TRUE(output == given.run({method, Operands::int16}, false, {}, 3));
   double errors = 0;
   double squares = 0;
   for (std::ptrdiff_t i = 0; i < output.size(); i += 7) {
-    const double exact = problem.rounded.exact(i);
+    const double exact = reference.exact(i);
     errors += std::pow(output[i] - exact, 2);
     squares += exact * exact;
   }
@@ -98,6 +107,7 @@ double winograd_error(const QuantizedProblem& problem, Method method) {
 
 TEST(Integers, WinogradAddsLessErrorThanRoundingToEightBitsDoes) {
   const QuantizedProblem noise({1, {13, 11}, 272}, 32, kThreeByThree, -128);
+  const QuantizedProblem large({1, {97, 85}, 16}, 16, kThreeByThree, -128);  // Threads have blocks of their own.
   QuantizedProblem aligned({1, {8, 8}, 512}, 16, kThreeByThree, 0);  // Its dot products are as large as they can be.
   std::ranges::fill(aligned.given.input, 0.5F);
   std::ranges::fill(aligned.rounded.input, 0.5F);
@@ -106,10 +116,25 @@ TEST(Integers, WinogradAddsLessErrorThanRoundingToEightBitsDoes) {
     aligned.rounded.weights[i] = 127 * aligned.steps[i / (512 * 9)];
   test::for_each_target([&] {
     for (const Method method : {Method::winograd_4, Method::winograd_5, Method::winograd_6}) {
-      EXPECT_LT(winograd_error(noise, method), 0x1p-8);
-      EXPECT_LT(winograd_error(aligned, method), 0x1p-8);
+      EXPECT_LT(int16_error(noise.given, noise.rounded, method), 0x1p-8);
+      EXPECT_LT(int16_error(aligned.given, aligned.rounded, method), 0x1p-8);
+      EXPECT_LT(int16_error(large.given, large.rounded, method), 0x1p-8);
     }
   });
+}
+
+TEST(Integers, RoughProductsKeepElevenBitsWhateverTheSizesOfTheirInputs) {
+  for (const Window& window : {Window{}, kStrided}) {
+    for (const int inputs : {75, 608}) {
+      test::Problem problem({2, {7, 5}, inputs}, 40, window);
+      test::Problem peaks = problem;  // One value has nearly all of its row's length, in each lane by turns.
+      for (std::size_t i = 0; i < peaks.input.size(); i += inputs + 1) peaks.input[i] = 1e6;
+      test::for_each_target([&] {
+        EXPECT_LT(int16_error(problem, problem, Method::direct), 0x1p-11);
+        EXPECT_LT(int16_error(peaks, peaks, Method::direct), 0x1p-11);
+      });
+    }
+  }
 }
 
 TEST(Integers, EachProcessorGetsItsFastestOperands) {

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/buffer.h"
 #include "kernels/each_target.h"
 #include "kernels/elementwise.h"
 #include "kernels/layers.h"
@@ -27,6 +28,15 @@ std::vector<int> plain_nms(const std::vector<Box>& boxes, float iou) {
     if (std::none_of(kept.begin(), kept.end(), suppresses)) kept.push_back(i);
   }
   return kept;
+}
+
+TEST(Buffer, ALargeOneStartsOnAHugePageAndReachesItsEnd) {
+  for (const std::size_t size : {kMappedFloats, kMappedFloats + 1, 3 * kMappedFloats - 1}) {
+    const Buffer buffer(size);
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(buffer.data()) % (kMappedFloats * sizeof(float)), 0);
+    std::fill_n(buffer.data(), size, 1.0F);
+    EXPECT_EQ(buffer.data()[size - 1], 1);
+  }
 }
 
 TEST(Nms, AgreesWithThePlainRuleOnTiesAndEmptyBoxesAndStopsAtTheLimit) {
