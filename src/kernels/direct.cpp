@@ -48,7 +48,7 @@ class DirectConvolution final : public Direct {
 
   void run_and_fetch(const Sweep& sweep, const float* input, const Epilogue& epilogue, float* output,
                      std::span<const float> later) const override {
-    const int panel_unit = sparse_panels(layout_, operands_, sweep.input.channels);
+    const int panel_unit = sparse_panels(layout_, scaled_ ? &(*scaled_)[0] : nullptr, sweep.input.channels);
     const bool sparse = panel_unit > 0 && sparse_is_faster(sweep, input);
     const TaskGrid grid(sweep.output.pixels(), block_rows(sparse), strip_rows(operands_), layout_.panels(),
                         sparse ? panel_unit : 1, divide_up(fewest_columns(), layout_.panel_width()));
@@ -83,11 +83,14 @@ class DirectConvolution final : public Direct {
     constexpr std::ptrdiff_t kFewestPixels = 32;
     if (sweep.output.pixels() < kFewestPixels) return false;
     const std::optional<Grid> grid = scaled_ ? (*scaled_)[0].grid : std::nullopt;
-    if (operands_ == Operands::int16 && !grid) return false;
     const double density = estimate_density(sweep.input, input, grid ? grid->step / 2 : 0);
-    const double words = grid ? density * (2 - density) : density;  // Either of a word's two integers makes it count.
-    return 1.3 * words + 0.08 + 12.0 / sweep.output.channels < (operands_ == Operands::paired ? 0.9 : grid ? 1.1 : 1);
+    const double words =
+        1 - std::pow(1 - density, values_in_word(operands_));  // Any of its integers makes a word count.
+    return 1.3 * words + 0.08 + 12.0 / sweep.output.channels < dense_cost();
   }
+
+  /// Of a word, beside the plain product's.
+  double dense_cost() const { return operands_ == Operands::floats ? 1 : operands_ == Operands::int16 ? 1.1 : 0.9; }
 
   /// Weights that fit no near cache must serve more rows each time they are read.
   int block_rows(bool sparse) const {

@@ -5,6 +5,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/region_pool.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -23,7 +24,7 @@ struct BinCells {
 
 /// Sums `kVectors` vectors of channels at a time, from `channel` for as long as they fit. Returns where it stopped.
 template <int kVectors, class D>
-HWY_INLINE int sum_channels(D d, const BinCells& bin, int channel, int channels, float* output) {
+HWY_INLINE int sum_channels(D d, const BinCells& bin, int channel, int channels, bool streams, float* output) {
   const int lanes = hn::Lanes(d);
   for (; channel + kVectors * lanes <= channels; channel += kVectors * lanes) {
     hn::Vec<D> sums[kVectors];
@@ -44,12 +45,16 @@ HWY_INLINE int sum_channels(D d, const BinCells& bin, int channel, int channels,
       row += bin.row_stride;
     }
     DETPORT_UNROLL
-    for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], d, output + channel + v * lanes);
+    for (int v = 0; v < kVectors; ++v) {
+      float* place = output + channel + v * lanes;
+      streams ? hn::Stream(sums[v], d, place) : hn::StoreU(sums[v], d, place);
+    }
   }
   return channel;
 }
 
-void pool_bins(const FeatureMap& map, const AxisWeights& rows, const AxisWeights& columns, float* output) {
+void pool_bins(const FeatureMap& map, const AxisWeights& rows, const AxisWeights& columns, bool streams,
+               float* output) {
   const std::ptrdiff_t row_stride = std::ptrdiff_t{map.size.width} * map.channels;
   for (const AxisWeights::Bin& row : rows.bins) {
     for (const AxisWeights::Bin& column : columns.bins) {
@@ -59,12 +64,13 @@ void pool_bins(const FeatureMap& map, const AxisWeights& rows, const AxisWeights
         bin.row_weights = std::span(rows.weights).subspan(row.first_weight, row.cells);
         bin.column_weights = std::span(columns.weights).subspan(column.first_weight, column.cells);
       }
-      int done = sum_channels<8>(hn::ScalableTag<float>(), bin, 0, map.channels, output);
-      done = sum_channels<1>(hn::ScalableTag<float>(), bin, done, map.channels, output);
-      sum_channels<1>(hn::CappedTag<float, 1>(), bin, done, map.channels, output);
+      int done = sum_channels<8>(hn::ScalableTag<float>(), bin, 0, map.channels, streams, output);
+      done = sum_channels<1>(hn::ScalableTag<float>(), bin, done, map.channels, streams, output);
+      sum_channels<1>(hn::CappedTag<float, 1>(), bin, done, map.channels, false, output);
       output += map.channels;
     }
   }
+  if (streams) hwy::FlushStream();
 }
 
 }  // namespace detport::kernels::HWY_NAMESPACE
@@ -75,10 +81,11 @@ namespace detport::kernels {
 
 HWY_EXPORT(pool_bins);
 
-void pool_region(const FeatureMap& map, const AxisWeights& rows, const AxisWeights& columns, std::span<float> output) {
+void pool_region(const FeatureMap& map, const AxisWeights& rows, const AxisWeights& columns, std::span<float> output,
+                 bool streams) {
   require(output.size() == rows.bins.size() * columns.bins.size() * map.channels,
           "a pooled region does not fit its {} values", output.size());
-  HWY_DYNAMIC_DISPATCH(pool_bins)(map, rows, columns, output.data());
+  HWY_DYNAMIC_DISPATCH(pool_bins)(map, rows, columns, streams, output.data());
 }
 
 }  // namespace detport::kernels

@@ -28,7 +28,9 @@ struct AxisWeights {
 };
 
 /// Writes [rows.bins, columns.bins, channels]: each bin is the sum of its cells, times both their weights.
-void pool_region(const FeatureMap& map, const AxisWeights& rows, const AxisWeights& columns, std::span<float> output);
+/// See is_streamed() for `streams`.
+void pool_region(const FeatureMap& map, const AxisWeights& rows, const AxisWeights& columns, std::span<float> output,
+                 bool streams = false);
 
 /// Greedy non-maximum suppression of boxes that are given best first. A box goes when its IoU with a kept one is
 /// above `iou`; boxes with no area suppress nothing. Returns the indices of the first `limit` that stay.

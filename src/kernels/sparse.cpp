@@ -64,7 +64,7 @@ void gather_blocks(const Sweep& sweep, const Product& product, const ScaledMatri
           DETPORT_UNROLL
           for (int i = 0; i < kDepthUnit * kValues; i += kLineFloats) prefetch(inputs, first + i + ahead);
           const auto words_at = [&](int i) HWY_ATTR {
-            if constexpr (kValues > 1) return round(inputs + first + i + i / kLineWords * kLineWords);
+            if constexpr (kValues > 1) return round(inputs + first + i + i / kLineWords * kLineWords * (kValues - 1));
             const Vector values = load(inputs + first + i);
             // The sum turns a negative zero into the other.
             return hn::MulAdd(values, factors != nullptr ? load(factors + block * kDepthUnit + i) : splat(1), splat(0));
@@ -100,75 +100,113 @@ struct Pass {
   int first_later_line;
 };
 
+using RowSums = Vector[kSumVectors];
+
+/// Adds the products of the inputs in `mask` to some rows that follow each other, which share each load of weights.
+template <int kValues, int kRows>
+HWY_INLINE void add_inputs(std::uint64_t mask, const float* values, const std::byte* const (&panels)[kPanels],
+                           RowSums* sums) {
+  for (; mask != 0; mask &= mask - 1) {
+    const std::size_t k = static_cast<unsigned>(__builtin_ctzll(mask));
+    const std::size_t bytes = opaque(k * kPanelWidth * sizeof(float));
+    Vector inputs[kRows];
+    DETPORT_UNROLL
+    for (int r = 0; r < kRows; ++r) inputs[r] = splat(values[r * kDepthUnit + k]);
+    DETPORT_UNROLL
+    for (int v = 0; v < kSumVectors; ++v) {
+      Vector weights =
+          load(reinterpret_cast<const float*>(panels[v / kPanelVectors] + bytes) + v % kPanelVectors * kLanes);
+      if constexpr (kRows > 1) weights = held(weights);
+      DETPORT_UNROLL
+      for (int r = 0; r < kRows; ++r) {
+        if constexpr (kValues == 1) {
+          sums[r][v] = hn::MulAdd(inputs[r], weights, sums[r][v]);
+        } else {
+          accumulate_dot<kValues, kValues == 4>(inputs[r], weights, sums[r][v]);
+        }
+      }
+    }
+  }
+}
+
+/// Each row fetches its share of what later rows, passes and products will read.
+template <bool kLast>
+HWY_INLINE void fetch_ahead(const Pass& pass, const Product& product, int row) {
+  if (row < kDepthUnit) {
+    DETPORT_UNROLL
+    for (int i = 0; i < kSumWidth; i += kLineFloats)
+      prefetch(pass.next_weights, i / kPanelWidth * pass.panel_stride + row * kPanelWidth + i % kPanelWidth);
+  }
+  for (int line = 0; line < pass.later_lines; ++line)
+    prefetch<Cache::second>(product.later.data(),
+                            (pass.first_later_line + row * pass.later_lines + line) * kLineFloats);
+  if constexpr (kLast) {
+    const int ahead = std::min(row + 4, product.rows - 1);
+    const float* residual = product.epilogue.residual_at(product.first_pixel + ahead, product.output_stride);
+    DETPORT_UNROLL
+    for (int i = 0; i < kSumWidth; i += kLineFloats) {
+      if (!product.streams) prefetch(product.output, ahead * product.output_stride + pass.column + i);
+      if (residual != nullptr) prefetch(residual, pass.column + i);
+    }
+  }
+}
+
 template <int kValues, bool kLast>
-HWY_NOINLINE void run_pass(const Pass& given, const Product& product) {
-  const Pass pass = given;
-  const Epilogue epilogue = product.epilogue;
-  const int rows = product.rows;
-  const float* bias = product.bias;
-  const bool streams = product.streams;
-  const int columns = product.output_stride;
+HWY_INLINE void store_row(const Pass& pass, const Product& product, int row, const RowSums& sums) {
+  if constexpr (kLast) {
+    const float* residual = product.epilogue.residual_at(product.first_pixel + row, product.output_stride);
+    float* output = product.output + row * product.output_stride + pass.column;
+    DETPORT_UNROLL
+    for (int v = 0; v < kSumVectors; ++v) {
+      const int column = pass.column + v * kLanes;
+      Vector sum =
+          hn::MulAdd(kValues == 1 ? sums[v] : integers_to_floats(sums[v]),
+                     pass.factors != nullptr ? load(pass.factors + column) : splat(1), load(product.bias + column));
+      if (residual != nullptr) sum += load(residual + column);
+      sum = clamp_early(sum, product.epilogue.activation);
+      product.streams ? stream(sum, output + v * kLanes) : store(sum, output + v * kLanes);
+    }
+  } else {
+    DETPORT_UNROLL
+    for (int v = 0; v < kSumVectors; ++v) store(sums[v], pass.sums + row * kSumWidth + v * kLanes);
+  }
+}
+
+/// One row, or two. Neighbouring pixels have most of their zeros in common.
+template <int kValues, bool kLast, int kRows>
+HWY_INLINE void run_rows(const Pass& pass, const Product& product, const std::byte* const (&panels)[kPanels], int row) {
+  RowSums sums[kRows];
+  DETPORT_UNROLL
+  for (int r = 0; r < kRows; ++r) {
+    fetch_ahead<kLast>(pass, product, row + r);
+    DETPORT_UNROLL
+    for (int v = 0; v < kSumVectors; ++v) sums[r][v] = load(pass.start + (row + r) * pass.start_stride + v * kLanes);
+  }
+  const float* values = opaque(pass.values + row * kDepthUnit);
+  const std::uint64_t common = kRows == 2 ? pass.masks[row] & pass.masks[row + kRows - 1] : 0;
+  add_inputs<kValues, kRows>(common, values, panels, sums);
+  DETPORT_UNROLL
+  for (int r = 0; r < kRows; ++r) {
+    add_inputs<kValues, 1>(pass.masks[row + r] & ~common, values + r * kDepthUnit, panels, sums + r);
+    store_row<kValues, kLast>(pass, product, row + r, sums[r]);
+  }
+  for (int r = 0; kLast && r < kRows; ++r)
+    activate_late(product.epilogue.activation, product.output + (row + r) * product.output_stride + pass.column,
+                  kSumWidth);
+}
+
+/// The arguments are copies, so that no store can change them.
+template <int kValues, bool kLast>
+HWY_NOINLINE void run_pass(const Pass pass, const Product product) {
   const std::byte* panels[kPanels];
   DETPORT_UNROLL
   for (int p = 0; p < kPanels; ++p)
     panels[p] = opaque(reinterpret_cast<const std::byte*>(pass.weights + p * pass.panel_stride));
-
-  for (int row = 0; row < rows; ++row) {
-    if (row < kDepthUnit) {
-      DETPORT_UNROLL
-      for (int i = 0; i < kSumWidth; i += kLineFloats) {
-        prefetch(pass.next_weights, i / kPanelWidth * pass.panel_stride + row * kPanelWidth + i % kPanelWidth);
-      }
-    }
-    for (int line = 0; line < pass.later_lines; ++line)
-      prefetch<Cache::second>(product.later.data(),
-                              (pass.first_later_line + row * pass.later_lines + line) * kLineFloats);
-    if constexpr (kLast) {
-      const int ahead = std::min(row + 4, rows - 1);
-      const float* residual = epilogue.residual_at(product.first_pixel + ahead, columns);
-      DETPORT_UNROLL
-      for (int i = 0; i < kSumWidth; i += kLineFloats) {
-        if (!streams) prefetch(product.output, ahead * columns + pass.column + i);
-        if (residual != nullptr) prefetch(residual, pass.column + i);
-      }
-    }
-    Vector sums[kSumVectors];
-    DETPORT_UNROLL
-    for (int v = 0; v < kSumVectors; ++v) sums[v] = load(pass.start + row * pass.start_stride + v * kLanes);
-    const float* values = opaque(pass.values + row * kDepthUnit);
-    for (std::uint64_t mask = pass.masks[row]; mask != 0; mask &= mask - 1) {
-      const std::size_t k = static_cast<unsigned>(__builtin_ctzll(mask));
-      const Vector value = splat(values[k]);
-      const std::size_t bytes = opaque(k * kPanelWidth * sizeof(float));
-      DETPORT_UNROLL
-      for (int v = 0; v < kSumVectors; ++v) {
-        const float* weights =
-            reinterpret_cast<const float*>(panels[v / kPanelVectors] + bytes) + v % kPanelVectors * kLanes;
-        if constexpr (kValues == 1) {
-          sums[v] = hn::MulAdd(value, load(weights), sums[v]);
-        } else {
-          accumulate_dot<kValues, false>(value, load(weights), sums[v]);
-        }
-      }
-    }
-    if constexpr (kLast) {
-      const float* residual = epilogue.residual_at(product.first_pixel + row, columns);
-      float* output = product.output + row * columns + pass.column;
-      DETPORT_UNROLL
-      for (int v = 0; v < kSumVectors; ++v) {
-        const int column = pass.column + v * kLanes;
-        Vector sum = hn::MulAdd(kValues == 1 ? sums[v] : integers_to_floats(sums[v]),
-                                pass.factors != nullptr ? load(pass.factors + column) : splat(1), load(bias + column));
-        if (residual != nullptr) sum += load(residual + column);
-        sum = clamp_early(sum, epilogue.activation);
-        streams ? stream(sum, output + v * kLanes) : store(sum, output + v * kLanes);
-      }
-      activate_late(epilogue.activation, output, kSumWidth);
-    } else {
-      DETPORT_UNROLL
-      for (int v = 0; v < kSumVectors; ++v) store(sums[v], pass.sums + row * kSumWidth + v * kLanes);
-    }
+  int row = 0;
+  if constexpr (kHasTallStrips) {  // There are registers for two rows.
+    for (; row + 2 <= product.rows; row += 2) run_rows<kValues, kLast, 2>(pass, product, panels, row);
   }
+  for (; row < product.rows; ++row) run_rows<kValues, kLast, 1>(pass, product, panels, row);
 }
 
 template <int kValues>
@@ -209,10 +247,12 @@ void run_passes(const PackedLayout& layout, const ScaledMatrix* scaled, const Sw
 }
 
 void skip_zeros(const PackedLayout& layout, const ScaledMatrix* scaled, const Sweep& sweep, const Product& product) {
-  (scaled != nullptr && scaled->grid ? run_passes<2> : run_passes<1>)(layout, scaled, sweep, product);
+  const int values = scaled != nullptr ? scaled->word_values() : 1;
+  (values == 4 ? run_passes<4> : values == 2 ? run_passes<2> : run_passes<1>)(layout, scaled, sweep, product);
 }
 
 int panels_at_once() { return kPanels; }
+bool has_unsigned_bytes() { return kLowestByte == 0; }
 
 }  // namespace detport::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -222,13 +262,18 @@ namespace detport::kernels {
 
 HWY_EXPORT(skip_zeros);
 HWY_EXPORT(panels_at_once);
+HWY_EXPORT(has_unsigned_bytes);
 
-int sparse_panels(const PackedLayout& layout, Operands operands, int input_channels) {
+int sparse_panels(const PackedLayout& layout, const ScaledMatrix* scaled, int input_channels) {
   constexpr int kDeepestIntegers = 1 << 16;  // One sum of 32 bits takes the whole depth.
-  if (operands == Operands::int8 || (operands == Operands::int16 && layout.depth() > kDeepestIntegers)) return 0;
-  const int block = operands == Operands::int16 ? 2 * kDepthUnit : kDepthUnit;
+  const int values = scaled != nullptr ? scaled->word_values() : 1;
+  if (values > 1 && (!scaled->grid || layout.depth() > kDeepestIntegers)) return 0;
+  // A byte is zero for its grid's lowest value.
+  if (values == 4 && (!scaled->has_dot || scaled->grid->low != 0 || !HWY_DYNAMIC_DISPATCH(has_unsigned_bytes)()))
+    return 0;
   const int panels = HWY_DYNAMIC_DISPATCH(panels_at_once)();
-  return input_channels % block == 0 && layout.columns() % (panels * layout.panel_width()) == 0 ? panels : 0;
+  return input_channels % (values * kDepthUnit) == 0 && layout.columns() % (panels * layout.panel_width()) == 0 ? panels
+                                                                                                                : 0;
 }
 
 void multiply_sparse(const PackedLayout& layout, const Sweep& sweep, const Product& product) {

@@ -69,6 +69,10 @@ TEST(Integers, DirectReadsWindowsWhereTheyLie) {
 TEST(Integers, DirectSkipsZeros) {
   expect_integer_sums({{1, {7, 6}, 640}, 128, {}, 0, 0.3F}, {Method::direct, Operands::int16});
   expect_integer_sums({{1, {13, 10}, 128}, 64, kStrided, -100, 0.1F}, {Method::direct, Operands::int16});
+  for (const int low : {0, -100}) {  // Only with the first is a zero's byte zero.
+    expect_integer_sums({{1, {7, 5}, 768}, 256, {}, low, 0.1F}, {Method::direct, Operands::int8});
+    expect_integer_sums({{1, {13, 10}, 256}, 128, kStrided, low, 0.05F}, {Method::direct, Operands::int8});
+  }
 }
 
 TEST(Integers, TheLargestOperandsDoNotSaturate) {

@@ -73,6 +73,19 @@ TEST(RegionPool, WeighsCellsByBothAxesAndGivesZerosOutside) {
   });
 }
 
+TEST(RegionPool, StreamedBinsAreTheSame) {
+  constexpr int kChannels = 144;
+  const std::vector<float> map = test::random_floats(3 * 4 * kChannels, 1);
+  const AxisWeights two{{{1, 2, 0}, {0, 2, 1}}, {0.25F, 0.75F, 0.5F}};
+  test::for_each_target([&] {
+    std::vector<float> stored(4 * kChannels);
+    const Buffer streamed(stored.size());
+    pool_region({map.data(), {3, 4}, kChannels}, two, two, stored);
+    pool_region({map.data(), {3, 4}, kChannels}, two, two, {streamed.data(), streamed.size()}, true);
+    EXPECT_TRUE(std::equal(stored.begin(), stored.end(), streamed.data()));
+  });
+}
+
 TEST(Activation, CurvesAreWithinAFewRoundingsOfTheirFormulas) {
   const std::vector<std::pair<Activation, double (*)(double)>> curves = {
       {{Curve::sigmoid}, [](double x) { return 1 / (1 + std::exp(-x)); }},

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "kernels/convolution.h"
 
 namespace detport::reference {
 namespace {
@@ -112,6 +113,8 @@ void pool(const Pooler& pooler, const Geometry& geometry, std::span<const kernel
     order.emplace_back(pool_level(pooler, box), whole((box.y1 + box.y2) / (2 * kBandHeight)), whole(box.x1),
                        order.size());
   std::ranges::sort(order);
+  const bool streams =
+      kernels::is_streamed({static_cast<int>(boxes.size() * bins * bins), {1, 1}, channels}, output.data(), {});
   parallel_for(std::ssize(order), [&](std::int64_t turn, int) {
     const std::size_t index = std::get<3>(order[turn]);
     const Box& box = boxes[index];
@@ -123,7 +126,7 @@ void pool(const Pooler& pooler, const Geometry& geometry, std::span<const kernel
     };
     kernels::pool_region(map, weights({box.y1, box.y2, map.size.height, frame.height}),
                          weights({box.x1, box.x2, map.size.width, frame.width}),
-                         output.subspan(index * roi_size, roi_size));
+                         output.subspan(index * roi_size, roi_size), streams);
   });
 }
 

@@ -16,6 +16,12 @@ namespace detport::engine {
 namespace {
 
 constexpr kernels::Window kAround{.size = {3, 3}, .padding = {1, 1}};
+constexpr int kCellsAtOnce = 120;
+
+/// The layer on so many cells, each with a copy of its window.
+kernels::Sweep over_windows(int inputs, int outputs, int cells) {
+  return {{cells, {3, 3}, inputs}, {cells, {1, 1}, outputs}, {{3, 3}}};
+}
 
 bool keeps_size(const passes::LastLayer& layer) {
   const Node& node = layer.node;
@@ -36,12 +42,10 @@ std::vector<int> take_cells(std::span<const float> scores, int anchors, float lo
 
 /// The lowest of the best `count`, or of all. A NaN counts as the best.
 float lowest_of_best(std::span<const float> scores, std::ptrdiff_t count) {
-  std::vector<float> ranked(scores.size());
-  std::ranges::replace_copy_if(
-      scores, ranked.begin(), [](float x) { return std::isnan(x); }, INFINITY);
-  const auto last = ranked.begin() + std::min(count, std::ssize(ranked)) - 1;
-  std::ranges::nth_element(ranked, last, std::greater());
-  return *last;
+  const auto rank = [](float score) { return std::isnan(score) ? INFINITY : score; };
+  std::vector<float> best(std::min(count, std::ssize(scores)));
+  std::ranges::partial_sort_copy(scores, best, std::greater(), rank, rank);
+  return rank(best.back());
 }
 
 }  // namespace
@@ -51,7 +55,8 @@ AnchorScreen::AnchorScreen(const Weights& hidden, const Weights& scores, Outputs
       top_k_(top_k),
       channels_(hidden.filter.outputs),
       anchors_(scores.filter.outputs),
-      for_cells_(std::make_shared<Layer>(hidden, kernels::Algorithm{}, true)),
+      for_cells_(std::make_shared<Layer>(
+          hidden, kernels::choose_algorithm({over_windows(hidden.filter.inputs, channels_, kCellsAtOnce)}), true)),
       for_map_(std::make_shared<Layer>(
           hidden, kernels::Algorithm{.method = kernels::Method::winograd_6, .compact = true}, true)),
       scoring_(std::make_shared<Layer>(scores, kernels::Algorithm{}, true)) {}
@@ -94,14 +99,13 @@ std::optional<AnchorScreen> AnchorScreen::take(Graph& trunk, int features, Outpu
 
 float AnchorScreen::redo(const std::vector<int>& cells, const kernels::FeatureMap& feature, float* hidden,
                          float* scores) const {
-  constexpr std::ptrdiff_t kCellsAtOnce = 96;
   const kernels::MapShape map{1, feature.size, feature.channels};
   const auto for_cells = for_cells_->packed();
   std::vector<float> changes(divide_up(std::ssize(cells), kCellsAtOnce));
   parallel_for(std::ssize(changes), [&](std::int64_t task, int) {
     const kernels::Range some = kernels::part_of(std::ssize(cells), std::ssize(changes), task);
     const auto count = static_cast<int>(some.size());
-    const kernels::Sweep sweep{{count, {3, 3}, map.channels}, {count, {1, 1}, channels_}, {{3, 3}}};
+    const kernels::Sweep sweep = over_windows(map.channels, channels_, count);
     const kernels::Buffer windows(sweep.input.values());
     const kernels::Buffer exact(sweep.output.values());
     std::vector<float> rescored(std::size_t{1} * count * anchors_);
