@@ -84,8 +84,8 @@ class DirectConvolution final : public Direct {
     if (sweep.output.pixels() < kFewestPixels) return false;
     const std::optional<Grid> grid = scaled_ ? (*scaled_)[0].grid : std::nullopt;
     const double density = estimate_density(sweep.input, input, grid ? grid->step / 2 : 0);
-    const double words =
-        1 - std::pow(1 - density, values_in_word(operands_));  // Any of its integers makes a word count.
+    // Any of its integers makes a word count.
+    const double words = 1 - std::pow(1 - density, values_in_word(operands_));
     return 1.3 * words + 0.08 + 12.0 / sweep.output.channels < dense_cost();
   }
 
@@ -147,8 +147,7 @@ void gather_window(const Sweep& sweep, const float* input, const Pixel& at, floa
   const int run = whole_rows ? window.size.width : 1;
   for (int y = 0; y < window.size.height; ++y) {
     for (int x = 0; x < window.size.width; x += run) {
-      const float* taps =
-          find_pixel(input, sweep.input, {at.image, window.row(at.row, y), window.column(at.column, x)});
+      const float* taps = find_pixel(input, sweep.input, tap_of(window, at, y, x));
       row = taps != nullptr ? std::copy_n(taps, run * channels, row) : std::fill_n(row, run * channels, 0.0F);
     }
   }

@@ -60,9 +60,13 @@ inline Pixel next_pixel(const MapShape& shape, const Pixel& pixel) {
   return pixel.row + 1 < shape.size.height ? Pixel{pixel.image, pixel.row + 1, 0} : Pixel{pixel.image + 1, 0, 0};
 }
 
-/// The pixel that one tap reads for an output pixel. Taps are numbered row by row.
+/// The pixel that one tap reads for an output pixel.
+inline Pixel tap_of(const Window& window, const Pixel& at, int y, int x) {
+  return {at.image, window.row(at.row, y), window.column(at.column, x)};
+}
+/// Taps are numbered row by row.
 inline Pixel tap_of(const Window& window, const Pixel& at, int tap) {
-  return {at.image, window.row(at.row, tap / window.size.width), window.column(at.column, tap % window.size.width)};
+  return tap_of(window, at, tap / window.size.width, tap % window.size.width);
 }
 
 inline std::ptrdiff_t index_of(const MapShape& shape, const Pixel& pixel) {

@@ -57,8 +57,7 @@ void gather_blocks(const Sweep& sweep, const Product& product, const ScaledMatri
     std::ptrdiff_t block = 0;
     for (int y = 0; y < window.size.height; ++y) {
       for (int x = 0; x < window.size.width; ++x) {
-        const float* inputs =
-            find_pixel(product.left, sweep.input, {at.image, window.row(at.row, y), window.column(at.column, x)});
+        const float* inputs = find_pixel(product.left, sweep.input, tap_of(window, at, y, x));
         for (int first = 0; first < channels; first += kDepthUnit * kValues, ++block) {
           if (inputs == nullptr) continue;
           DETPORT_UNROLL
@@ -251,8 +250,15 @@ void skip_zeros(const PackedLayout& layout, const ScaledMatrix* scaled, const Sw
   (values == 4 ? run_passes<4> : values == 2 ? run_passes<2> : run_passes<1>)(layout, scaled, sweep, product);
 }
 
-int panels_at_once() { return kPanels; }
-bool has_unsigned_bytes() { return kLowestByte == 0; }
+int panels_at_once(const PackedLayout& layout, const ScaledMatrix* scaled, int input_channels) {
+  constexpr int kDeepestIntegers = 1 << 16;  // One sum of 32 bits takes the whole depth.
+  const int values = scaled != nullptr ? scaled->word_values() : 1;
+  if (values > 1 && (!scaled->grid || layout.depth() > kDeepestIntegers)) return 0;
+  // An unsigned byte is zero for its grid's lowest value.
+  if (values == 4 && (!scaled->has_dot || scaled->grid->low != 0 || kLowestByte != 0)) return 0;
+  const bool fills_blocks = input_channels % (values * kDepthUnit) == 0 && layout.columns() % kSumWidth == 0;
+  return fills_blocks ? kPanels : 0;
+}
 
 }  // namespace detport::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -262,18 +268,9 @@ namespace detport::kernels {
 
 HWY_EXPORT(skip_zeros);
 HWY_EXPORT(panels_at_once);
-HWY_EXPORT(has_unsigned_bytes);
 
 int sparse_panels(const PackedLayout& layout, const ScaledMatrix* scaled, int input_channels) {
-  constexpr int kDeepestIntegers = 1 << 16;  // One sum of 32 bits takes the whole depth.
-  const int values = scaled != nullptr ? scaled->word_values() : 1;
-  if (values > 1 && (!scaled->grid || layout.depth() > kDeepestIntegers)) return 0;
-  // A byte is zero for its grid's lowest value.
-  if (values == 4 && (!scaled->has_dot || scaled->grid->low != 0 || !HWY_DYNAMIC_DISPATCH(has_unsigned_bytes)()))
-    return 0;
-  const int panels = HWY_DYNAMIC_DISPATCH(panels_at_once)();
-  return input_channels % (values * kDepthUnit) == 0 && layout.columns() % (panels * layout.panel_width()) == 0 ? panels
-                                                                                                                : 0;
+  return HWY_DYNAMIC_DISPATCH(panels_at_once)(layout, scaled, input_channels);
 }
 
 void multiply_sparse(const PackedLayout& layout, const Sweep& sweep, const Product& product) {

@@ -24,8 +24,7 @@ void max_pool_pixels(const Sweep& sweep, const float* input, Range pixels, float
     int count = 0;
     for (int y = 0; y < window.size.height; ++y) {
       for (int x = 0; x < window.size.width; ++x) {
-        const Pixel tap{at.image, window.row(at.row, y), window.column(at.column, x)};
-        if (const float* values = find_pixel(input, sweep.input, tap)) taps[count++] = values;
+        if (const float* values = find_pixel(input, sweep.input, tap_of(window, at, y, x))) taps[count++] = values;
       }
     }
     for (int c = 0; c < channels; c += kLanes) {

@@ -45,8 +45,8 @@ class WinogradConvolution final : public Convolution {
     const std::ptrdiff_t tiles = job.tiles.pixels();
     const int threads = current_threads();
     const int unit = strip_rows(algorithm_.operands);
-    if (tiles >= 2 * threads * std::min(own_tiles_, kBlockTiles) &&
-        !algorithm_.compact) {  // Each thread has blocks of its own.
+    const bool are_many = tiles >= 2 * threads * std::min(own_tiles_, kBlockTiles);
+    if (are_many && !algorithm_.compact) {  // Each thread has blocks of its own.
       const std::ptrdiff_t blocks = round_up(divide_up(tiles, own_tiles_), threads);
       parallel_for(blocks, [&](std::int64_t block, int) { run_block(job, part_of(tiles, blocks, block, unit)); });
     } else {  // All threads share each block, and each reads only a part of the weights.
