@@ -1,6 +1,7 @@
 #pragma once
 
 #include "convert/targets/target.h"
+#include "kernels/processor.h"
 
 namespace detport::quantize {
 
@@ -14,6 +15,8 @@ struct Form {
   bool takes_thin_layers = false;  ///< Grouped convolutions, and the one that reads the picture's few channels.
   bool takes_transposed = true;
   bool takes_single_outputs = true;  ///< Layers with one output channel.
+  /// Winograd's method multiplies 16 bits anyway, so the layers that suit it are not rounded to 8 first.
+  bool uses_winograd = !kernels::this_processor().has_amx;
 };
 
 Form form_for(const targets::Target& target);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "kernels/buffer.h"
+
 namespace detport::quantize {
 namespace {
 
@@ -36,6 +38,12 @@ std::optional<int> output_axis(const Graph& network, const Node& node, const For
       return node.integer("transB", 0) != 0 ? 0 : 1;
   }
   return std::nullopt;
+}
+
+bool suits_winograd(const Node& node, const Tensor& weights) {
+  const auto are_ones = [&](const char* name) { return node.integers(name, {1, 1}) == Ints{1, 1}; };
+  return node.op == "Conv" && weights.dim(2) == 3 && weights.dim(3) == 3 && are_ones("strides") &&
+         are_ones("dilations") && weights.dim(0) % kernels::kLineFloats == 0 && weights.dim(1) % kernels::kLineFloats == 0;
 }
 
 bool is_bias(const Tensor* tensor, std::int64_t outputs) {
@@ -72,11 +80,13 @@ std::vector<Candidate> find_candidates(const Graph& network, const Form& form, c
     const Node& node = network.nodes[index];
     const std::optional<int> axis = output_axis(network, node, form);
     if (!axis || last.contains(node.outputs.front())) continue;
-    const std::int64_t outputs = network.constant(node.inputs[1])->dim(*axis);
+    const Tensor& weights = *network.constant(node.inputs[1]);
+    const std::int64_t outputs = weights.dim(*axis);
     if (outputs == 1 && !form.takes_single_outputs) continue;
     if (node.has_input(2) && !is_bias(floats_at(network, node, 2), outputs)) continue;
     Candidate& candidate = candidates.emplace_back(Candidate{index, *axis});
     candidate.bias = node.op == "MatMul" ? added_bias(network, node, outputs) : NodeInput{index, 2};
+    candidate.is_winograd = form.uses_winograd && suits_winograd(node, weights);
     // A product with a matrix can give floats in ONNX Runtime, but not in a TensorRT that goes by ranges.
     if (!form.rounds_outputs || (form.integer_biases && node.op != "Conv")) continue;
     const Node* reader = only_reader(network, node.outputs.front());

@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "graph/passes/edit.h"
 #include "graph/passes/node_edits.h"
+#include "run/engine/plan/plan.h"
 #include "run/engine/run_graph.h"
 
 namespace detport::quantize {
@@ -15,6 +16,8 @@ namespace {
 
 /// Runtimes hold a bias as an int32 in steps of the input's scale times the weights', and add the products to it.
 constexpr float kLargestIntegerBias = 1 << 29;
+/// The share of a layer's arithmetic that Winograd's method spares, with the smallest tile.
+constexpr double kWinogradSaving = 0.75;
 
 /// Writes the constants and nodes by which layers get their integers.
 class IntegerWriter {
@@ -64,6 +67,7 @@ std::string integer_bias(const std::string& stem, const Network::Layer& layer, f
 Network::Network(Graph graph, const Form& form, const Names& exact) : graph_(std::move(graph)), form_(form) {
   for (const Candidate& candidate : find_candidates(graph_, form, exact)) {
     layers_.push_back({candidate});
+    if (candidate.is_winograd) continue;
     for (const std::string& tensor : {graph_.nodes[candidate.node].inputs.front(), candidate.result}) {
       if (tensor.empty()) continue;
       origins_[tensor] = form.rounds_outputs ? origin_of(graph_, tensor) : tensor;
@@ -103,7 +107,9 @@ double Network::flops_of(const Node& layer) const {
 // The levels of a pyramid share weights, and then share the integers too.
 void Network::round_all_weights() {
   std::map<std::pair<std::string, int>, std::vector<Layer*>> users;
-  for (Layer& layer : layers_) users[{node_of(layer).inputs[1], layer.candidate.axis}].push_back(&layer);
+  for (Layer& layer : layers_) {
+    if (!layer.candidate.is_winograd) users[{node_of(layer).inputs[1], layer.candidate.axis}].push_back(&layer);
+  }
   std::vector<const std::vector<Layer*>*> groups;
   groups.reserve(users.size());
   for (const auto& [weights, layers] : users) groups.push_back(&layers);
@@ -140,7 +146,9 @@ void Network::settle() {
   for (const Node& node : graph_.nodes) flops_ += flops_of(node);
   std::erase_if(layers_, [](const Layer& layer) { return layer.input_means.means().empty(); });
   for (Layer& layer : layers_) {
-    layer.flops = flops_of(node_of(layer));
+    const double saved = layer.candidate.is_winograd ? kWinogradSaving * flops_of(node_of(layer)) : 0;
+    layer.flops = flops_of(node_of(layer)) - saved;
+    flops_ -= saved;
     layer.bias = Tensor(DataType::float32, {floats_of(layer).dim(layer.candidate.axis)});
     const std::optional<NodeInput>& place = layer.candidate.bias;
     if (!place || !graph_.nodes[place->node].has_input(place->input)) continue;
@@ -157,8 +165,12 @@ Graph Network::with_integers(std::span<const Layer* const> chosen) const {
   std::set<std::string> integer_layers;  // By their outputs.
   std::set<std::string> results;
   for (const Layer* layer : chosen) {
-    const auto& [index, axis, bias, result] = layer->candidate;
+    const auto& [index, axis, bias, result, is_winograd] = layer->candidate;
     Node& node = graph.nodes[index];
+    if (is_winograd) {
+      node.attributes[engine::kRough] = 1;
+      continue;
+    }
     const passes::Levels& input = roundings[node.inputs.front()] = levels_.at(node.inputs.front());
     if (!result.empty()) roundings[*results.insert(result).first] = levels_.at(result);
     integer_layers.insert(node.outputs.front());
