@@ -22,6 +22,9 @@ void resample(const MapShape& shape, const float* input, const AxisWeights& rows
 void overlap_add(const Sweep& sweep, const float* input, const float* bias, const Activation& activation,
                  float* output);
 
+/// Likewise for taps that abut, with nothing to add: in place, and on the calling thread. The taps have so many `rows`.
+void depth_to_space(const MapShape& shape, int rows, float* maps);
+
 // These take a mean or a sum over part of a tensor, and may overwrite an input of the output's shape.
 
 /// For each image and channel, the mean over the pixels. They are added in order and in float32, as TensorFlow

@@ -1,5 +1,6 @@
 #include "kernels/layers.h"
 
+#include <algorithm>
 #include <limits>
 #include <vector>
 
@@ -105,6 +106,18 @@ void resample(const MapShape& shape, const float* input, const AxisWeights& rows
                   {output + row * row_size, row_size});
     }
   });
+}
+
+void depth_to_space(const MapShape& shape, int rows, float* maps) {
+  const std::ptrdiff_t width = shape.size.width;
+  const std::ptrdiff_t run = shape.channels / rows;
+  float* line = thread_scratch(width * shape.channels);
+  for (float* const end = maps + shape.values(); maps < end;) {
+    std::copy_n(maps, width * shape.channels, line);
+    for (int y = 0; y < rows; ++y) {
+      for (int x = 0; x < width; ++x) maps = std::copy_n(line + x * shape.channels + y * run, run, maps);
+    }
+  }
 }
 
 void overlap_add(const Sweep& sweep, const float* input, const float* bias, const Activation& activation,

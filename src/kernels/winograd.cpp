@@ -7,6 +7,7 @@
 #include <hwy/cache_control.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/parallel.h"
 #include "kernels/convolution.h"
@@ -44,14 +45,13 @@ class WinogradConvolution final : public Convolution {
     const Job job{sweep, input, epilogue, output, tiles_of(sweep.output, algorithm_.tile())};
     const std::ptrdiff_t tiles = job.tiles.pixels();
     const int threads = current_threads();
-    const int unit = strip_rows(algorithm_.operands);
     const bool are_many = tiles >= 2 * threads * std::min(own_tiles_, kBlockTiles);
+    std::atomic<std::ptrdiff_t> next = 0;
     if (are_many && !algorithm_.compact) {  // Each thread has blocks of its own.
       const std::ptrdiff_t blocks = round_up(divide_up(tiles, own_tiles_), threads);
-      parallel_for(blocks, [&](std::int64_t block, int) { run_block(job, part_of(tiles, blocks, block, unit)); });
+      parallel_for(threads, [&](std::int64_t, int) { run_blocks(job, blocks, next); });
     } else {  // All threads share each block, and each reads only a part of the weights.
-      const std::ptrdiff_t blocks = divide_up(tiles, std::clamp(threads + 1, 3, 8) * kBlockTiles);
-      for (int block = 0; block < blocks; ++block) run_block(job, part_of(tiles, blocks, block, unit));
+      run_blocks(job, divide_up(tiles, std::clamp(threads + 1, 3, 8) * kBlockTiles), next);
     }
   }
 
@@ -64,35 +64,45 @@ class WinogradConvolution final : public Convolution {
     MapShape tiles;
   };
 
-  void run_block(const Job& job, Range tiles) const {
-    const int tile = algorithm_.tile();
-    const int count = (tile + 2) * (tile + 2);
-    const int threads = current_threads();
-    const int parts = threads > 1 ? 4 * threads : 1;
-    const BlockLayout block(count, algorithm_.compact ? count : std::min(parts, count), tiles.size(),
-                            std::max(job.sweep.input.channels, job.sweep.output.channels));
+  Pixel corner_of(const Job& job, std::ptrdiff_t tile) const {
+    const Pixel place = pixel_at(job.tiles, tile);
+    return {place.image, place.row * algorithm_.tile(), place.column * algorithm_.tile()};
+  }
+
+  /// Takes the `next` of so many blocks, until none is left. Each tile's points go where those of a tile of the block
+  /// before have just been read, and so into a near cache.
+  void run_blocks(const Job& job, std::ptrdiff_t blocks, std::atomic<std::ptrdiff_t>& next) const {
+    const int count = (algorithm_.tile() + 2) * (algorithm_.tile() + 2);
+    const int parts = current_threads() > 1 ? 4 * current_threads() : 1;
+    const int unit = strip_rows(algorithm_.operands);
+    const std::ptrdiff_t tiles = job.tiles.pixels();
+    BlockLayout block(count, algorithm_.compact ? count : std::min(parts, count),
+                      std::min(tiles, round_up(divide_up(tiles, std::max<std::ptrdiff_t>(blocks, 1)), unit)),
+                      std::max(job.sweep.input.channels, job.sweep.output.channels));
     float* points = thread_scratch(block.size);
-    const auto for_each_tile = [&](const auto& transform) {
+    for (Range done;;) {
+      const std::ptrdiff_t index = next++;
+      const Range fresh = index < blocks ? part_of(tiles, blocks, index, unit) : Range{};
       parallel_for(parts, [&](std::int64_t part, int) {
-        const Range some = part_of(tiles.size(), parts, part);
-        for (std::ptrdiff_t i = some.first; i < some.end; ++i) {
-          const Pixel place = pixel_at(job.tiles, tiles.first + i);
-          transform(Pixel{place.image, place.row * tile, place.column * tile}, points + i * block.row);
+        const Range rows = part_of(std::max(done.size(), fresh.size()), parts, part);
+        for (std::ptrdiff_t i = rows.first; i < rows.end; ++i) {
+          float* row = points + i * block.row;
+          if (i < done.size()) {
+            transforms_.output(row, block.products.data(), bias_.data(), job.epilogue, job.sweep.output,
+                               corner_of(job, done.first + i), job.output);
+          }
+          if (i < fresh.size()) {
+            transforms_.input(job.input, job.sweep.input, tap_of(job.sweep.window, corner_of(job, fresh.first + i), 0),
+                              grid_, block.inputs.data(), row);
+          }
         }
         hwy::FlushStream();
       });
-    };
-
-    for_each_tile([&](const Pixel& corner, float* row) {
-      const Window& window = job.sweep.window;
-      transforms_.input(job.input, job.sweep.input,
-                        {corner.image, window.row(corner.row, 0), window.column(corner.column, 0)}, grid_,
-                        block.inputs.data(), row);
-    });
-    weights_->multiply_block(block, points);
-    for_each_tile([&](const Pixel& corner, const float* row) {
-      transforms_.output(row, block.products.data(), bias_.data(), job.epilogue, job.sweep.output, corner, job.output);
-    });
+      if (index >= blocks) return;
+      block.tiles = static_cast<int>(fresh.size());
+      weights_->multiply_block(block, points);
+      done = fresh;
+    }
   }
 
   Algorithm algorithm_;

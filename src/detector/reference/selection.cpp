@@ -6,26 +6,21 @@
 #include "base/error.h"
 #include "detector/model/fields.h"
 #include "detector/reference/boxes.h"
+#include "kernels/tasks.h"
 
 namespace detport::reference {
 namespace {
 
 /// Each row's probabilities, from the class logits of all stages.
 std::vector<float> mean_scores(const Selection& selection, std::span<const std::vector<float>> logits) {
-  const std::size_t columns = selection.classes + 1;
-  const auto score = [&](std::span<float> values) {
-    for (; !values.empty(); values = values.subspan(columns)) {
-      to_probabilities(selection.scoring, values.first(columns), values.first(columns));
-    }
-  };
   std::vector<float> mean(logits.front().size());
   for (std::vector<float> values : logits) {
-    if (selection.mean_of == MeanOf::probabilities) score(values);
+    if (selection.mean_of == MeanOf::probabilities) score_rows(selection, values);
     std::ranges::transform(mean, values, mean.begin(), std::plus());
   }
   const float share = 1.0F / static_cast<float>(logits.size());
   for (float& value : mean) value *= share;
-  if (selection.mean_of == MeanOf::logits) score(mean);
+  if (selection.mean_of == MeanOf::logits) score_rows(selection, mean);
   return mean;
 }
 
@@ -132,6 +127,16 @@ void to_probabilities(Scoring scoring, std::span<const float> values, std::span<
   float total = 0;
   for (std::size_t i = 0; i < values.size(); ++i) total += probabilities[i] = std::exp(values[i] - peak);
   for (float& probability : probabilities) probability /= total;
+}
+
+void score_rows(const Selection& selection, std::span<float> logits) {
+  const std::ptrdiff_t columns = selection.classes + 1;
+  kernels::parallel_ranges(std::ssize(logits) / columns, 2 * columns, [&](kernels::Range rows) {
+    for (std::ptrdiff_t row = rows.first; row < rows.end; ++row) {
+      const std::span values = logits.subspan(row * columns, columns);
+      to_probabilities(selection.scoring, values, values);
+    }
+  });
 }
 
 int slot_of_class(PerClass layout, Background background, int class_index) {

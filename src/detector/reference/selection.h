@@ -47,6 +47,8 @@ int score_columns(const Selection& selection);
 
 /// For one row of those.
 void to_probabilities(Scoring scoring, std::span<const float> values, std::span<float> probabilities);
+/// For all the rows of a box head, in place and in parallel.
+void score_rows(const Selection& selection, std::span<float> logits);
 
 /// The place of a class's box or mask among those of a head.
 /// Class 0 has slot 1 if the background has a slot and comes first, and else slot 0.

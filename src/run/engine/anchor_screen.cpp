@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <utility>
 
 #include "base/multiples.h"
 #include "base/parallel.h"
+#include "detector/reference/proposals.h"
 #include "graph/passes/last_layer.h"
 #include "graph/passes/node_edits.h"
 #include "kernels/tasks.h"
@@ -38,14 +38,6 @@ std::vector<int> take_cells(std::span<const float> scores, int anchors, float lo
     done[cells.emplace_back(static_cast<int>(anchor / anchors))] = true;
   }
   return cells;
-}
-
-/// The lowest of the best `count`, or of all. A NaN counts as the best.
-float lowest_of_best(std::span<const float> scores, std::ptrdiff_t count) {
-  const auto rank = [](float score) { return std::isnan(score) ? INFINITY : score; };
-  std::vector<float> best(std::min(count, std::ssize(scores)));
-  std::ranges::partial_sort_copy(scores, best, std::greater(), rank, rank);
-  return rank(best.back());
 }
 
 }  // namespace
@@ -106,7 +98,8 @@ float AnchorScreen::redo(const std::vector<int>& cells, const kernels::FeatureMa
     const kernels::Range some = kernels::part_of(std::ssize(cells), std::ssize(changes), task);
     const auto count = static_cast<int>(some.size());
     const kernels::Sweep sweep = over_windows(map.channels, channels_, count);
-    const kernels::Buffer windows(sweep.input.values());
+    thread_local kernels::Buffer windows;  // The layer may use thread_scratch().
+    windows.reserve(sweep.input.values());
     const kernels::Buffer exact(sweep.output.values());
     std::vector<float> rescored(std::size_t{1} * count * anchors_);
     for (int i = 0; i < count; ++i) {
@@ -134,7 +127,7 @@ void AnchorScreen::refine(const kernels::FeatureMap& feature, float* hidden, flo
   const std::span all(scores, map.pixels() * anchors_);
   const std::ptrdiff_t most_cells = map.pixels() / 10;  // Winograd's method does the whole map in the time of a fifth.
   std::vector<bool> done(map.pixels());
-  const float lowest = lowest_of_best(all, top_k_);
+  const float lowest = reference::lowest_of_best(all, top_k_);
   std::vector<int> cells = take_cells(all, anchors_, lowest, done);
   if (std::ssize(cells) <= most_cells) {
     cells = take_cells(all, anchors_, lowest - kMargin * redo(cells, feature, hidden, scores), done);

@@ -121,7 +121,8 @@ std::vector<Tensor> Head::run(const HeadContext& context, std::span<const Box> b
     }
     std::vector<Tensor> outputs;
     outputs.reserve(parts.size());
-    for (const auto& some : parts) outputs.push_back(ops::compute("Concat", some, {{"axis", 0}}));
+    for (const auto& some : parts)
+      outputs.push_back(some.size() == 1 ? some.front() : ops::compute("Concat", some, {{"axis", 0}}));
     return outputs;
   });
 }

@@ -57,13 +57,13 @@ std::vector<float> gather(const std::vector<float>& all, const Rows& rows, std::
 }
 
 /// Row by row, without the background.
-std::vector<float> class_scores(const Selection& selection, std::span<const float> logits) {
-  std::vector<float> scores, row(reference::score_columns(selection));
-  const auto first = row.begin() + reference::slot_of_class(PerClass::all, selection.background, 0);
-  for (; !logits.empty(); logits = logits.subspan(row.size())) {
-    reference::to_probabilities(selection.scoring, logits.first(row.size()), row);
-    scores.insert(scores.end(), first, first + selection.classes);
-  }
+std::vector<float> class_scores(const Selection& selection, std::vector<float> logits) {
+  reference::score_rows(selection, logits);
+  std::vector<float> scores;
+  scores.reserve(logits.size());
+  const int first = reference::slot_of_class(PerClass::all, selection.background, 0);
+  for (auto row = logits.begin(); row != logits.end(); row += reference::score_columns(selection))
+    scores.insert(scores.end(), row + first, row + first + selection.classes);
   return scores;
 }
 

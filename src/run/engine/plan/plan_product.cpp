@@ -1,7 +1,9 @@
 #include "base/multiples.h"
+#include "base/parallel.h"
 #include "graph/ops/ops.h"
 #include "kernels/deformable.h"
 #include "kernels/layers.h"
+#include "kernels/tasks.h"
 #include "run/engine/plan/product.h"
 #include "run/engine/plan/support.h"
 
@@ -56,31 +58,70 @@ View add_convolution(PlanBuilder& plan, const Operation& operation) {
   return add_product(plan, product, operation);
 }
 
+/// Whether each output pixel of a transposed convolution gets one tap, and each tap lands.
+bool taps_abut(const kernels::Sweep& spreading) {
+  const auto& [input, output, window] = spreading;
+  return window.size == window.stride && window.dilation == Size{1, 1} && window.padding == Size{} &&
+         output.size == Size{input.size.height * window.size.height, input.size.width * window.size.width};
+}
+
+/// The taps of a few rows of the input take just the room of their outputs, where they are put in order while cached.
+View add_abutting_taps(PlanBuilder& plan, const Product& product, const kernels::Sweep& spreading,
+                       const kernels::Activation& activation, const Shape& shape) {
+  constexpr int kPixelsAtOnce = 180;
+  const auto layer = plan.layers().find(product.weights, algorithm_for(plan, product));
+  View output = plan.allocate(shape, Order::channels_last);
+  plan.add_step(
+      to_string(layer->algorithm()), {product.input, output},
+      [=, input = product.input, maps = product.sweep.input](const Memory& memory) {
+        const auto packed = layer->packed();
+        const int width = maps.size.width;
+        const std::ptrdiff_t rows = maps.pixels() / width;
+        const std::ptrdiff_t tasks = divide_up(rows, std::max(kPixelsAtOnce / width, 1));
+        parallel_for(tasks, [&](std::int64_t task, int) {
+          const kernels::Range some = kernels::part_of(rows, tasks, task);
+          const Size size = {static_cast<int>(some.size()), width};
+          const kernels::MapShape spread{1, size, spreading.input.channels};
+          float* taps = memory.write(output) + some.first * width * spread.channels;
+          packed->run({{1, size, maps.channels}, spread}, memory.read(input) + some.first * width * maps.channels,
+                      {.activation = activation}, taps);
+          kernels::depth_to_space(spread, spreading.window.size.height, taps);
+        });
+      },
+      flops_of(product));
+  return output;
+}
+
 /// A pointwise convolution gives every tap of every input pixel, and a second step adds each where it lands.
 View add_transposed_convolution(PlanBuilder& plan, const Operation& operation) {
   const Node& node = operation.node;
   const View input = plan.dense(node.inputs[0], Order::channels_last);
   const Tensor& weights = *plan.constant(node, 1);
+  const Tensor bias = bias_of(plan, node);
+  const Shape& shape = plan.shape_of(node.outputs[0]);
   const Shape spread_shape = {input.shape[0], weights.size() / input.shape[1], input.shape[2], input.shape[3]};
-  const Tensor by_tap = ops::compute("Transpose", {weights}, {{"perm", Ints{2, 3, 1, 0}}});
-  const View spread =
-      add_product(plan,
-                  {input,
-                   with_quantization(Weights::of_convolution(by_tap.reshaped({spread_shape[1], input.shape[1]}), {}),
-                                     node, weights.dim(2) * weights.dim(3)),
-                   {map_shape(input.shape), map_shape(spread_shape)},
+  const kernels::Sweep sweep{map_shape(spread_shape), map_shape(shape), window_of(node, input.shape, weights.shape())};
+  const Tensor by_tap =
+      ops::compute("Transpose", {weights}, {{"perm", Ints{2, 3, 1, 0}}}).reshaped({spread_shape[1], input.shape[1]});
+  const auto product_with = [&](const Tensor& bias_of_taps) {
+    return Product{input,
+                   with_quantization(Weights::of_convolution(by_tap, bias_of_taps), node, sweep.window.taps()),
+                   {map_shape(input.shape), sweep.input},
                    spread_shape,
-                   Order::channels_last},
-                  {});
-  View output = plan.allocate(plan.shape_of(node.outputs[0]), Order::channels_last);
-  const kernels::Sweep sweep{map_shape(spread_shape), map_shape(output.shape),
-                             window_of(node, input.shape, weights.shape())};
-  plan.add_step("overlap and add", {spread, output},
-                [=, bias = bias_of(plan, node), activation = operation.activation](const Memory& memory) {
-                  kernels::overlap_add(sweep, memory.read(spread),
-                                       bias.size() > 0 ? bias.values<float>().data() : nullptr, activation,
-                                       memory.write(output));
-                });
+                   Order::channels_last};
+  };
+  const Product product = product_with({});
+  if (taps_abut(sweep) && !needs_rounded_input(product, algorithm_for(plan, product))) {
+    const Tensor repeats = Tensor::vector(Ints{sweep.window.taps()});
+    return add_abutting_taps(plan, bias.size() > 0 ? product_with(ops::compute("Tile", {bias, repeats})) : product,
+                             sweep, operation.activation, shape);
+  }
+  const View spread = add_product(plan, product, {});
+  View output = plan.allocate(shape, Order::channels_last);
+  plan.add_step("overlap and add", {spread, output}, [=, activation = operation.activation](const Memory& memory) {
+    kernels::overlap_add(sweep, memory.read(spread), bias.size() > 0 ? bias.values<float>().data() : nullptr,
+                         activation, memory.write(output));
+  });
   return output;
 }
 
