@@ -76,7 +76,7 @@ class DirectConvolution final : public Direct {
 
  private:
   /// Each part of the columns reads and scales the inputs again, which weighs more beside a faster product.
-  int fewest_columns() const { return are_integers(operands_) ? 1024 : 256; }
+  int fewest_columns() const { return are_integers(operands_) ? 512 : 256; }
 
   /// Each multiply-add of the sparse product costs more, and so does finding the zeros, which all outputs share.
   bool sparse_is_faster(const Sweep& sweep, const float* input) const {

@@ -11,6 +11,18 @@ Range part_of(std::ptrdiff_t count, std::ptrdiff_t parts, std::ptrdiff_t part, i
   return {std::min(count, units * part / parts * unit), std::min(count, units * (part + 1) / parts * unit)};
 }
 
+std::vector<Range> tapered_parts(std::ptrdiff_t count, int largest, int smallest, int unit) {
+  const int threads = current_threads();
+  std::vector<Range> parts;
+  for (std::ptrdiff_t first = 0; first < count; first = parts.back().end) {
+    const std::ptrdiff_t left = count - first;
+    const std::ptrdiff_t share = threads > 1 ? 2 * left / (3 * threads) : left;
+    const std::ptrdiff_t wanted = std::clamp<std::ptrdiff_t>(share, smallest, largest);
+    parts.push_back({first, std::min(count, first + round_up(divide_up(left, divide_up(left, wanted)), unit))});
+  }
+  return parts;
+}
+
 void parallel_ranges(std::ptrdiff_t count, std::ptrdiff_t values, const std::function<void(Range)>& work) {
   constexpr std::ptrdiff_t kFewestValues = 1 << 15;
   constexpr std::ptrdiff_t kPartsForEachThread = 4;

@@ -21,6 +21,10 @@ struct Range {
 /// One of `parts` nearly equal parts of `count`, cut at multiples of `unit`.
 Range part_of(std::ptrdiff_t count, std::ptrdiff_t parts, std::ptrdiff_t part, int unit = 1);
 
+/// Cuts `count` items at multiples of `unit`, into parts of `largest` at most. For several threads the last parts
+/// shrink towards `smallest`, so that all threads finish together, even if one is slower.
+std::vector<Range> tapered_parts(std::ptrdiff_t count, int largest, int smallest, int unit);
+
 /// Calls `work` in parallel on parts of `count` items of `values` floats each; once, if they are too few to share.
 void parallel_ranges(std::ptrdiff_t count, std::ptrdiff_t values, const std::function<void(Range)>& work);
 

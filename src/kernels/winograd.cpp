@@ -21,7 +21,10 @@ namespace {
 /// Tiles in a block: enough to hide the reading of the weights, few enough to stay in the last cache.
 constexpr int kBlockTiles = 10 * kGemmRows;
 
-/// Likewise, for a thread's own block. Tall strips multiply faster, and take more. But AMD's last cache, from Zen 4 on,
+/// In the last blocks, which are smaller so that threads finish together.
+constexpr int kFewestTiles = 20;
+
+/// The tiles in a thread's own block. Tall strips multiply faster, and take more. But AMD's last cache, from Zen 4 on,
 /// keeps up with a few tiles if the weights stay in it, and the transforms then find their points nearer.
 int own_block_tiles(const Filter& filter, const Algorithm& algorithm) {
   const Processor processor = this_processor();
@@ -46,12 +49,14 @@ class WinogradConvolution final : public Convolution {
     const std::ptrdiff_t tiles = job.tiles.pixels();
     const int threads = current_threads();
     const bool are_many = tiles >= 2 * threads * std::min(own_tiles_, kBlockTiles);
-    std::atomic<std::ptrdiff_t> next = 0;
+    const int unit = strip_rows(algorithm_.operands);
+    std::atomic<std::size_t> next = 0;
     if (are_many && !algorithm_.compact) {  // Each thread has blocks of its own.
-      const std::ptrdiff_t blocks = round_up(divide_up(tiles, own_tiles_), threads);
+      const std::vector<Range> blocks = tapered_parts(tiles, own_tiles_, kFewestTiles, unit);
       parallel_for(threads, [&](std::int64_t, int) { run_blocks(job, blocks, next); });
     } else {  // All threads share each block, and each reads only a part of the weights.
-      run_blocks(job, divide_up(tiles, std::clamp(threads + 1, 3, 8) * kBlockTiles), next);
+      const int shared = std::clamp(threads + 1, 3, 8) * kBlockTiles;
+      run_blocks(job, tapered_parts(tiles, shared, shared, unit), next);
     }
   }
 
@@ -69,20 +74,19 @@ class WinogradConvolution final : public Convolution {
     return {place.image, place.row * algorithm_.tile(), place.column * algorithm_.tile()};
   }
 
-  /// Takes the `next` of so many blocks, until none is left. Each tile's points go where those of a tile of the block
-  /// before have just been read, and so into a near cache.
-  void run_blocks(const Job& job, std::ptrdiff_t blocks, std::atomic<std::ptrdiff_t>& next) const {
+  /// Takes the `next` block, until none is left. Each tile's points go where those of a tile of the block before have
+  /// just been read, and so into a near cache.
+  void run_blocks(const Job& job, const std::vector<Range>& blocks, std::atomic<std::size_t>& next) const {
+    if (blocks.empty()) return;
     const int count = (algorithm_.tile() + 2) * (algorithm_.tile() + 2);
     const int parts = current_threads() > 1 ? 4 * current_threads() : 1;
-    const int unit = strip_rows(algorithm_.operands);
-    const std::ptrdiff_t tiles = job.tiles.pixels();
     BlockLayout block(count, algorithm_.compact ? count : std::min(parts, count),
-                      std::min(tiles, round_up(divide_up(tiles, std::max<std::ptrdiff_t>(blocks, 1)), unit)),
+                      std::ranges::max(blocks, {}, &Range::size).size(),
                       std::max(job.sweep.input.channels, job.sweep.output.channels));
     float* points = thread_scratch(block.size);
     for (Range done;;) {
-      const std::ptrdiff_t index = next++;
-      const Range fresh = index < blocks ? part_of(tiles, blocks, index, unit) : Range{};
+      const std::size_t index = next++;
+      const Range fresh = index < blocks.size() ? blocks[index] : Range{};
       parallel_for(parts, [&](std::int64_t part, int) {
         const Range rows = part_of(std::max(done.size(), fresh.size()), parts, part);
         for (std::ptrdiff_t i = rows.first; i < rows.end; ++i) {
@@ -98,7 +102,7 @@ class WinogradConvolution final : public Convolution {
         }
         hwy::FlushStream();
       });
-      if (index >= blocks) return;
+      if (fresh.size() == 0) return;
       block.tiles = static_cast<int>(fresh.size());
       weights_->multiply_block(block, points);
       done = fresh;

@@ -76,9 +76,9 @@ void run_chain(std::span<const Link> links, const Memory& memory) {
   std::ranges::transform(links, packed.begin(), [](const Link& link) { return link.layer->packed(); });
   const View& wide = links.front().residual ? *links.front().residual : links.front().output;
   const std::ptrdiff_t pixels = map_shape(wide.shape).pixels();
-  const std::ptrdiff_t tasks = divide_up(pixels, kPixelsAtOnce * kPartsInTask);
-  parallel_for(tasks, [&](std::int64_t task, int) {
-    const kernels::Range own = kernels::part_of(pixels, tasks, task, kPixelsAtOnce);
+  const auto tasks = kernels::tapered_parts(pixels, kPartsInTask * kPixelsAtOnce, kPixelsAtOnce, kPixelsAtOnce);
+  parallel_for(std::ssize(tasks), [&](std::int64_t task, int) {
+    const kernels::Range own = tasks[task];
     for (std::ptrdiff_t first = own.first; first < own.end; first += kPixelsAtOnce) {
       const std::ptrdiff_t end = std::min(first + kPixelsAtOnce, own.end);
       const std::ptrdiff_t next = std::min(end + kPixelsAtOnce, own.end) - end;
