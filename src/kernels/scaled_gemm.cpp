@@ -28,8 +28,8 @@ HWY_INLINE void add_integer_pair(int row, Vector a0, Vector a1, Vector b0, Vecto
 }
 
 /// Adds the products of one pair of words. The order of the steps keeps them within 16 registers.
-template <typename K>
-HWY_INLINE void add_pair(int word, const float* left, const float* right, Sums<K::kRows>& sums) {
+template <typename K, int kRows>
+HWY_INLINE void add_pair(int word, const float* left, const float* right, Sums<kRows>& sums) {
   Vector firsts[kPanelVectors];
   Vector seconds[kPanelVectors];
   DETPORT_UNROLL
@@ -42,7 +42,7 @@ HWY_INLINE void add_pair(int word, const float* left, const float* right, Sums<K
     seconds[v] = held(load(right + (word + kPair) * kPanelWidth + v * kLanes));
   }
   DETPORT_UNROLL
-  for (int r = 0; r < K::kRows; ++r) {
+  for (int r = 0; r < kRows; ++r) {
     const float* words = left + r * kLineWords + word;
     DETPORT_UNROLL
     for (int v = 0; v < kPanelVectors; v += 2) {
@@ -70,14 +70,14 @@ HWY_INLINE void fetch_before(const float* weights, std::ptrdiff_t offset, int sh
     prefetch<Cache::second>(weights, offset - back);
 }
 
-template <typename K>
+/// Takes the first kRows of the packed rows.
+template <typename K, int kRows>
 HWY_NOINLINE void multiply_strip(const ScaledMatrix& matrix, const Strip& strip, const float* packed) {
-  constexpr int kRows = K::kRows;
   const std::ptrdiff_t block = strip.first_word / matrix.layout.block_depth();
   const float* starts = matrix.starts + block * matrix.padded_columns() + strip.first_column;
   const float* factors = matrix.columns + strip.first_column;
   const float* right = strip.right;
-  const float* const end = packed + (strip.depth + kLineWords) * kRows;
+  const float* const end = packed + (strip.depth + kLineWords) * K::kRows;
   const int share = std::min<int>(strip.next_right_share, (kHasTallStrips ? 4 : 1) * kLineFloats);
   std::ptrdiff_t fetched = 0;
 
@@ -93,7 +93,7 @@ HWY_NOINLINE void multiply_strip(const ScaledMatrix& matrix, const Strip& strip,
     for_each_sum(sums, [&](int r, int c, Vector& sum) HWY_ATTR { sum = held(start_at(r, c)); });
     fetch_outputs<kRows>(strip, column);
     std::ptrdiff_t ahead = column / kPanelWidth % ((kRows + 1) / 2) * 2 * strip.left_stride;
-    for (const float* left = packed + kLineWords * kRows; left < end; left += kLineWords * kRows) {
+    for (const float* left = packed + kLineWords * K::kRows; left < end; left += kLineWords * K::kRows) {
       DETPORT_UNROLL
       for (int k = 0; k < K::kLineValues; k += kLineFloats) {
         prefetch(strip.next_left, ahead + k);
@@ -103,7 +103,7 @@ HWY_NOINLINE void multiply_strip(const ScaledMatrix& matrix, const Strip& strip,
         DETPORT_UNROLL
         for (int word = 0; word < kPairsAtOnce; ++word) {
           if ((word + 1) % (kPair / kFetches) == 0) fetch_before(strip.next_right, fetched += share, share);
-          add_pair<K>(word, left + first, right + first * kPanelWidth, sums);
+          add_pair<K, kRows>(word, left + first, right + first * kPanelWidth, sums);
         }
       }
       right += kLineWords * kPanelWidth;
@@ -150,7 +150,8 @@ void multiply_as(const ScaledMatrix& right, const Product& product, Buffer& scra
       if (product.windows != nullptr) aim_at_next_windows<K>(product, strip);
       fetch_other_rows<K::kRows, K::kValues>(strip);
     }
-    multiply_strip<K>(right, strip, packed);
+    constexpr int kShort = kHasTallStrips ? K::kRows / 2 : K::kRows;
+    (strip.rows > kShort ? multiply_strip<K, K::kRows> : multiply_strip<K, kShort>)(right, strip, packed);
   });
 }
 

@@ -7,6 +7,7 @@
 #include <hwy/cache_control.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 
 #include "base/parallel.h"
@@ -69,43 +70,55 @@ class WinogradConvolution final : public Convolution {
     MapShape tiles;
   };
 
-  Pixel corner_of(const Job& job, std::ptrdiff_t tile) const {
-    const Pixel place = pixel_at(job.tiles, tile);
-    return {place.image, place.row * algorithm_.tile(), place.column * algorithm_.tile()};
+  /// The corners of some tiles, in the order that BlockLayout asks for, of which it takes note.
+  std::vector<Pixel> arrange(const Job& job, Range tiles, BlockLayout& block) const {
+    const int tile = algorithm_.tile();
+    const Size map = job.sweep.output.size;
+    std::array<std::vector<Pixel>, 4> groups;
+    for (std::ptrdiff_t index = tiles.first; index < tiles.end; ++index) {
+      const Pixel place = pixel_at(job.tiles, index);
+      const bool is_tall = (place.row + 1) * tile <= map.height;
+      const bool is_wide = (place.column + 1) * tile <= map.width;
+      groups[is_tall ? (is_wide ? 1 : 0) : (is_wide ? 2 : 3)].push_back(
+          {place.image, place.row * tile, place.column * tile});
+    }
+    block.tiles = {0, tiles.size()};
+    block.tall = {0, std::ssize(groups[0]) + std::ssize(groups[1])};
+    block.wide = {std::ssize(groups[0]), block.tall.end + std::ssize(groups[2])};
+    std::vector<Pixel> corners;
+    for (const auto& group : groups) corners.insert(corners.end(), group.begin(), group.end());
+    return corners;
   }
 
   /// Takes the `next` block, until none is left. Each tile's points go where those of a tile of the block before have
   /// just been read, and so into a near cache.
   void run_blocks(const Job& job, const std::vector<Range>& blocks, std::atomic<std::size_t>& next) const {
     if (blocks.empty()) return;
-    const int count = (algorithm_.tile() + 2) * (algorithm_.tile() + 2);
+    const int side = algorithm_.tile() + 2;
     const int parts = current_threads() > 1 ? 4 * current_threads() : 1;
-    BlockLayout block(count, algorithm_.compact ? count : std::min(parts, count),
+    BlockLayout block(side, algorithm_.compact ? side * side : std::min(parts, side * side),
                       std::ranges::max(blocks, {}, &Range::size).size(),
                       std::max(job.sweep.input.channels, job.sweep.output.channels));
     float* points = thread_scratch(block.size);
-    for (Range done;;) {
+    for (std::vector<Pixel> done;;) {
       const std::size_t index = next++;
-      const Range fresh = index < blocks.size() ? blocks[index] : Range{};
+      std::vector<Pixel> fresh = arrange(job, index < blocks.size() ? blocks[index] : Range{}, block);
       parallel_for(parts, [&](std::int64_t part, int) {
-        const Range rows = part_of(std::max(done.size(), fresh.size()), parts, part);
+        const Range rows = part_of(std::max(std::ssize(done), std::ssize(fresh)), parts, part);
         for (std::ptrdiff_t i = rows.first; i < rows.end; ++i) {
           float* row = points + i * block.row;
-          if (i < done.size()) {
-            transforms_.output(row, block.products.data(), bias_.data(), job.epilogue, job.sweep.output,
-                               corner_of(job, done.first + i), job.output);
-          }
-          if (i < fresh.size()) {
-            transforms_.input(job.input, job.sweep.input, tap_of(job.sweep.window, corner_of(job, fresh.first + i), 0),
-                              grid_, block.inputs.data(), row);
-          }
+          if (i < std::ssize(done))
+            transforms_.output(row, block.products.data(), bias_.data(), job.epilogue, job.sweep.output, done[i],
+                               job.output);
+          if (i < std::ssize(fresh))
+            transforms_.input(job.input, job.sweep.input, tap_of(job.sweep.window, fresh[i], 0), grid_,
+                              block.inputs.data(), row);
         }
         hwy::FlushStream();
       });
-      if (fresh.size() == 0) return;
-      block.tiles = static_cast<int>(fresh.size());
+      if (fresh.empty()) return;
       weights_->multiply_block(block, points);
-      done = fresh;
+      done = std::move(fresh);
     }
   }
 

@@ -71,13 +71,15 @@ struct Transformed {
 };
 
 Product product_of(const BlockLayout& block, std::ptrdiff_t point, const PackedLayout& layout, float* points) {
-  return {.left = points + block.inputs[point],
+  const Range tiles = block.tiles_for(point);
+  const std::ptrdiff_t next = (point + 1) % std::ssize(block.inputs);
+  return {.left = points + block.inputs[point] + tiles.first * block.row,
           .left_stride = block.row,
-          .rows = block.tiles,
+          .rows = static_cast<int>(tiles.size()),
           .panels = {0, layout.panels()},
-          .output = points + block.products[point],
+          .output = points + block.products[point] + tiles.first * block.row,
           .output_stride = block.row,
-          .next_left = points + block.inputs[(point + 1) % block.inputs.size()]};
+          .next_left = points + block.inputs[next] + block.tiles_for(next).first * block.row};
 }
 
 void for_each_point(const BlockLayout& block, const std::function<void(std::ptrdiff_t)>& work) {
@@ -174,19 +176,25 @@ class CompactWeights final : public WinogradWeights {
 
 }  // namespace
 
-BlockLayout::BlockLayout(int points, int chains, int tiles, int channels)
-    : chains(chains),
-      tiles(tiles),
+BlockLayout::BlockLayout(int side, int chains, int most_tiles, int channels)
+    : side(side),
+      chains(chains),
       row(channels + kLineFloats),
-      slot((tiles * row) | kLineFloats),
-      size((points + chains) * slot) {
+      slot((most_tiles * row) | kLineFloats),
+      size((side * side + chains) * slot) {
   for (int chain = 0; chain < chains; ++chain) {
-    const Range links = part_of(points, chains, chain);
+    const Range links = part_of(side * side, chains, chain);
     for (std::ptrdiff_t point = links.first; point < links.end; ++point) {
       products.push_back((point + chain) * slot);
       inputs.push_back((point + chain + 1) * slot);
     }
   }
+}
+
+Range BlockLayout::tiles_for(std::ptrdiff_t point) const {
+  const Range by_row = point / side == side - 1 ? tall : tiles;
+  const Range by_column = point % side == side - 1 ? wide : tiles;
+  return {by_column.first, std::min(by_row.end, by_column.end)};
 }
 
 std::unique_ptr<WinogradWeights> transform_filter(const Filter& filter, float scale, const Algorithm& algorithm) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kernels/convolution.h"
+#include "kernels/tasks.h"
 
 namespace detport::kernels {
 
@@ -12,10 +13,18 @@ namespace detport::kernels {
 /// is still in the cache.
 /// With 36 points in 2 chains, one reads slots 1 to 18 and writes 0 to 17; the other reads 20 to 37, writes 19 to 36.
 struct BlockLayout {
-  BlockLayout(int points, int chains, int tiles, int channels);
+  /// A tile has `side` by `side` points.
+  BlockLayout(int side, int chains, int most_tiles, int channels);
 
+  /// The tiles for which a point is multiplied. The last row of points serves only the last row of outputs, and
+  /// likewise the last column, so the tiles that hang over the map do without them.
+  Range tiles_for(std::ptrdiff_t point) const;
+
+  int side;
   int chains;
-  int tiles;
+  Range tiles;
+  Range tall;  ///< The tiles whose last row lies in the map. Those whose last column does not come first.
+  Range wide;  ///< Those whose last column does.
   std::ptrdiff_t row;
   std::ptrdiff_t slot;
   std::ptrdiff_t size;
