@@ -13,8 +13,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace detport::kernels::HWY_NAMESPACE {
 
+constexpr int kLinePairs = kLineWords / 2;
 /// The loop over tall strips is slower if it is longer, above all beside another thread on the same core.
-constexpr int kPairsAtOnce = kHasTallStrips ? kPair / kFetches : kPair;
+constexpr int kPairsAtOnce = kHasTallStrips ? kLinePairs / kFetches : kLinePairs;
 static_assert(kPairsAtOnce % 2 == 0, "is_paired() must not depend on the turn");
 
 template <typename K>
@@ -29,35 +30,35 @@ HWY_INLINE void add_integer_pair(int row, Vector a0, Vector a1, Vector b0, Vecto
 
 /// Adds the products of one pair of words. The order of the steps keeps them within 16 registers.
 template <typename K, int kRows>
-HWY_INLINE void add_pair(int word, const float* left, const float* right, Sums<kRows>& sums) {
+HWY_INLINE void add_pair(int pair, const float* left, const float* right, Sums<kRows>& sums) {
   Vector firsts[kPanelVectors];
   Vector seconds[kPanelVectors];
   DETPORT_UNROLL
   for (int v = 0; v < kPanelVectors; ++v) {
     if (!kHasTallStrips && v * kLanes % kLineFloats == 0) {
-      prefetch(right, (kLineWords + 2 * word) * kPanelWidth + v * kLanes);
-      prefetch(right, (kLineWords + 2 * word + 1) * kPanelWidth + v * kLanes);
+      prefetch(right, (kLineWords + 2 * pair) * kPanelWidth + v * kLanes);
+      prefetch(right, (kLineWords + 2 * pair + 1) * kPanelWidth + v * kLanes);
     }
-    firsts[v] = held(load(right + word * kPanelWidth + v * kLanes));
-    seconds[v] = held(load(right + (word + kPair) * kPanelWidth + v * kLanes));
+    firsts[v] = held(load(right + 2 * pair * kPanelWidth + v * kLanes));
+    seconds[v] = held(load(right + (2 * pair + 1) * kPanelWidth + v * kLanes));
   }
   DETPORT_UNROLL
   for (int r = 0; r < kRows; ++r) {
-    const float* words = left + r * kLineWords + word;
+    const float* words = left + r * kLineWords + 2 * pair;
     DETPORT_UNROLL
     for (int v = 0; v < kPanelVectors; v += 2) {
       if constexpr (K::kValues == 1) {
-        const int paired = is_paired(word, v) ? v : v + 1;
+        const int paired = is_paired(pair, v) ? v : v + 1;
         const int plain = paired ^ 1;
         const Vector first = splat(words[0]);
         accumulate(first, firsts[plain], sums[r][plain]);
         const Vector factor = held(first + seconds[paired]);
-        const Vector second = splat(words[kPair]);
+        const Vector second = splat(words[1]);
         accumulate(second, seconds[plain], sums[r][plain]);
         accumulate(factor, second + firsts[paired], sums[r][paired]);
       } else {
-        add_integer_pair<K>(r, splat(words[0]), splat(words[kPair]), firsts[v], seconds[v], sums[r][v]);
-        add_integer_pair<K>(r, splat(words[0]), splat(words[kPair]), firsts[v + 1], seconds[v + 1], sums[r][v + 1]);
+        add_integer_pair<K>(r, splat(words[0]), splat(words[1]), firsts[v], seconds[v], sums[r][v]);
+        add_integer_pair<K>(r, splat(words[0]), splat(words[1]), firsts[v + 1], seconds[v + 1], sums[r][v + 1]);
       }
     }
   }
@@ -99,11 +100,11 @@ HWY_NOINLINE void multiply_strip(const ScaledMatrix& matrix, const Strip& strip,
         prefetch(strip.next_left, ahead + k);
         prefetch(strip.next_left, ahead + strip.left_stride + k);
       }
-      for (std::ptrdiff_t first = 0; first < kPair; first += kPairsAtOnce) {
+      for (std::ptrdiff_t word = 0; word < kLineWords; word += 2 * kPairsAtOnce) {
         DETPORT_UNROLL
-        for (int word = 0; word < kPairsAtOnce; ++word) {
-          if ((word + 1) % (kPair / kFetches) == 0) fetch_before(strip.next_right, fetched += share, share);
-          add_pair<K, kRows>(word, left + first, right + first * kPanelWidth, sums);
+        for (int pair = 0; pair < kPairsAtOnce; ++pair) {
+          if ((pair + 1) % (kLinePairs / kFetches) == 0) fetch_before(strip.next_right, fetched += share, share);
+          add_pair<K, kRows>(pair, left + word, right + word * kPanelWidth, sums);
         }
       }
       right += kLineWords * kPanelWidth;

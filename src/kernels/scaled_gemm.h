@@ -13,12 +13,12 @@
 // each row and column one that brings it to a fixed length. For integers, those lengths also rule out overflow.
 namespace detport::kernels {
 
-/// Words are packed and paired in lines of so many: word i with word i + 8. With n values in a word, a line holds
+/// Words are packed in lines of so many, and neighbours make pairs. With n values in a word, a line holds
 /// 16 n values, and word i has the values i, i + 16 and so on, the first in its lowest bits.
 inline constexpr int kLineWords = 16;
 
 /// Floats are paired for half of the columns, since more would need more registers. The vectors of a panel take turns.
-constexpr bool is_paired(int word, int vector) { return (word + vector) % 2 == 1; }
+constexpr bool is_paired(int pair, int vector) { return (pair + vector) % 2 == 1; }
 
 // Of int16 operands, two values add up within 16 bits, and the dot product of two blocks stays within 32.
 inline constexpr float kLargestInt16 = 16000;

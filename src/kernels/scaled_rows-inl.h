@@ -15,8 +15,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace detport::kernels::HWY_NAMESPACE {
 
-inline constexpr int kPair = kLineWords / 2;
-
 template <Operands kOperands, bool kDot, bool kIsPaired>
 struct Kind {
   static constexpr int kRows = strip_rows(kOperands, kHasTallStrips);
@@ -120,47 +118,53 @@ HWY_INLINE void measure_rows(const StripValues<K>& values, const float* inputs, 
   std::copy_n(sizes, K::kRows, factors);
 }
 
+using Line = Vector[kLineWords / kLanes];
+
+/// For each word of one vector of a line, the other word of its pair.
+HWY_INLINE Vector partners(const Line& words, int vector) {
+  return kLanes == 1 ? words[vector ^ 1] : hn::Reverse2(Floats(), words[vector]);
+}
+
 /// Writes one row's words and, if it is paired, the starts of its sums. `words_at` gives the words whose first values
 /// lie at a place, and have an index in the block.
 template <typename K, bool kIsPaired, typename Words>
 HWY_INLINE void pack_row(const StripValues<K>& values, int row, const Words& words_at, float* packed) {
-  const HalfLine d;
-  HalfVector pairs[kPair / kHalfLanes];
+  Line terms;  // Each pair's is in the lanes of both its words.
   DETPORT_UNROLL
-  for (HalfVector& sum : pairs) sum = hn::Zero(d);
+  for (Vector& term : terms) term = splat(0);
   float* line = packed;
   std::ptrdiff_t k = 0;
   for (const auto& piece : values) {
     const float* const end = piece.rows[row] + piece.count;
     for (const float* from = piece.rows[row]; from < end; from += K::kLineValues, k += K::kLineValues) {
       line += kLineWords * K::kRows;
+      Line words;
       DETPORT_UNROLL
-      for (int i = 0; i < kLineWords; i += kLanes) store(words_at(from + i, k + i), line + i);
-      if constexpr (kIsPaired) {
-        DETPORT_UNROLL
-        for (int i = 0; i < kPair; i += kHalfLanes) {
-          const HalfVector first = hn::LoadU(d, line + i);
-          const HalfVector second = hn::LoadU(d, line + i + kPair);
-          HalfVector& sum = pairs[i / kHalfLanes];
-          if constexpr (K::kValues == 1) {
-            sum = hn::NegMulAdd(first, second, sum);
-          } else {
-            sum = as_words(as_integers(sum) - as_integers(dot<2>(first, second)));
-          }
+      for (int v = 0; v < kLineWords / kLanes; ++v)
+        store(words[v] = words_at(from + v * kLanes, k + v * kLanes), line + v * kLanes);
+      DETPORT_UNROLL
+      for (int v = 0; kIsPaired && v < kLineWords / kLanes; ++v) {
+        if constexpr (K::kValues == 1) {
+          terms[v] = hn::NegMulAdd(words[v], partners(words, v), terms[v]);
+        } else {
+          terms[v] = as_words(as_integers(terms[v]) - as_integers(dot<2>(words[v], partners(words, v))));
         }
       }
     }
   }
+  if constexpr (!kIsPaired) return;
+  float lanes[kLineWords];
+  DETPORT_UNROLL
+  for (int v = 0; v < kLineWords / kLanes; ++v) store(terms[v], lanes + v * kLanes);
   if constexpr (K::kValues == 1) {
-    float sums[kPair];
-    DETPORT_UNROLL
-    for (int i = 0; i < kPair; i += kHalfLanes) hn::StoreU(pairs[i / kHalfLanes], d, sums + i);
     static_assert(is_paired(1, 0));
-    packed[kEvenStart] = ((sums[1] + sums[3]) + (sums[5] + sums[7])) / 2;
-    packed[kOddStart] = ((sums[0] + sums[2]) + (sums[4] + sums[6])) / 2;
-  } else if constexpr (kIsPaired) {  // Processors that pair integers have whole half lines in a vector.
-    const auto sum = hn::SumOfLanes(hn::RebindToSigned<HalfLine>(), as_integers(pairs[0]));
-    packed[kEvenStart] = std::bit_cast<float>(hn::GetLane(sum));
+    packed[kEvenStart] = ((lanes[2] + lanes[6]) + (lanes[10] + lanes[14])) / 2;
+    packed[kOddStart] = ((lanes[0] + lanes[4]) + (lanes[8] + lanes[12])) / 2;
+  } else {
+    std::uint32_t sum = 0;
+    DETPORT_UNROLL
+    for (int word = 0; word < kLineWords; word += 2) sum += std::bit_cast<std::uint32_t>(lanes[word]);
+    packed[kEvenStart] = std::bit_cast<float>(sum);
   }
 }
 

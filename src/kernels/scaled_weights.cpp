@@ -83,10 +83,10 @@ void fit_columns(const Source& source, const ScaledMatrix& matrix, const std::ve
 
 /// What two words that make a pair take from the start of their column's sums.
 template <int kValues>
-HWY_INLINE Vector take_pair(const ScaledMatrix& matrix, int word, int column, Vector first, Vector second,
+HWY_INLINE Vector take_pair(const ScaledMatrix& matrix, int pair, int column, Vector first, Vector second,
                             Vector start) {
   if constexpr (kValues == 1) {
-    return is_paired(word, column / kLanes) ? hn::NegMulAdd(first, second, start) : start;
+    return is_paired(pair, column / kLanes) ? hn::NegMulAdd(first, second, start) : start;
   } else if constexpr (kValues == 2) {
     return matrix.pairs_int16 ? as_words(as_integers(start) - as_integers(dot<2>(first, second))) : start;
   } else {  // Each byte on the left is off by the same amount.
@@ -116,13 +116,12 @@ void write_words(const Source& source, const ScaledMatrix& matrix, const std::ve
     for (int block = 0; block < layout.depth(); block += layout.block_depth(), starts += matrix.padded_columns()) {
       float* words = matrix.words + layout.offset(block, column / kPanelWidth) + column % kPanelWidth;
       Vector start = splat(0);
-      for (int word = 0; word < std::min(layout.block_depth(), layout.depth() - block); ++word) {
-        if (word % kLineWords >= kLineWords / 2) continue;
+      for (int word = 0; word < std::min(layout.block_depth(), layout.depth() - block); word += 2) {
         const Vector first = word_at(block + word);
-        const Vector second = word_at(block + word + kLineWords / 2);
+        const Vector second = word_at(block + word + 1);
         store(first, words + word * kPanelWidth);
-        store(second, words + (word + kLineWords / 2) * kPanelWidth);
-        start = take_pair<kValues>(matrix, word, column, first, second, start);
+        store(second, words + (word + 1) * kPanelWidth);
+        start = take_pair<kValues>(matrix, word / 2, column, first, second, start);
       }
       store(kValues == 1 ? start * splat(0.5F) : start, starts);
     }

@@ -24,11 +24,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace detport::kernels::HWY_NAMESPACE {
 
-/// Half a line of words, or less, so that no vector holds both words of a pair.
-using HalfLine = hn::CappedTag<float, kLineWords / 2>;
-using HalfVector = hn::Vec<HalfLine>;
-inline constexpr int kHalfLanes = hn::MaxLanes(HalfLine());
-
 /// The left operand's bytes are unsigned, but for Arm's instruction. This one stands for its grid's lowest value.
 inline constexpr int kLowestByte = DETPORT_NEON ? -128 : 0;
 
