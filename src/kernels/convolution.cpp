@@ -61,7 +61,9 @@ Method choose_method(const Sweep& sweep, int groups) {
 
 /// All but plain floats scale each row of inputs first, which only enough outputs repay.
 Operands choose_operands(const Workload& workload, Method method, const Processor& processor) {
-  if (workload.groups > 1 || method == Method::onednn || method == Method::stem) return Operands::floats;
+  if (workload.groups > 1 || method == Method::onednn) return Operands::floats;
+  if (method == Method::stem)
+    return workload.rough && !workload.quantized && processor.dots_int16 ? Operands::int16 : Operands::floats;
   const int inputs = workload.sweep.input.channels;
   const int outputs = workload.sweep.output.channels;
   const int depth = method == Method::direct ? inputs * workload.sweep.window.taps() : inputs;
@@ -127,7 +129,7 @@ Algorithm choose_algorithm(const Workload& workload, const Processor& processor)
 std::unique_ptr<Convolution> pack_convolution(const Filter& filter, const Algorithm& algorithm) {
   switch (algorithm.method) {
     case Method::direct: return pack_direct(filter, algorithm.operands);
-    case Method::stem: return pack_stem(filter);
+    case Method::stem: return pack_stem(filter, algorithm.operands);
     case Method::narrow: return pack_narrow(filter);
     case Method::depthwise: return pack_depthwise(filter);
     case Method::onednn: return pack_onednn(filter, algorithm.operands);

@@ -64,7 +64,7 @@ enum class Method {
   winograd_4,  ///< F(4,3): 3x3 taps, no stride or dilation, and channels in multiples of 16.
   winograd_5,
   winograd_6,
-  stem,    ///< F(5,4) down the columns: square taps up to 8x8, rows at a stride of 2, and outputs in multiples of 16.
+  stem,    ///< F(5,4) down the columns: square taps up to 8x8, rows at a stride of 2, and outputs in multiples of 32.
   narrow,  ///< A dot product for each output, where they are too few for a panel. Pointwise, with one group and
            ///< inputs in multiples of 16.
   depthwise,  ///< One input and one output in each group.
@@ -79,7 +79,8 @@ enum class Operands {
   /// one group and inputs in multiples of 16.
   paired,
   bf16,   ///< For oneDNN.
-  int16,  ///< For direct and Winograd. All but a quantised direct product round their operands to about 13 bits.
+  int16,  ///< For direct, Winograd and an unquantised stem. All but a quantised direct product round their operands to
+          ///< about 13 bits.
   int8,   ///< For a quantised filter: direct, or oneDNN, which saturates unless the processor dots bytes.
 };
 
@@ -149,7 +150,7 @@ void gather_window(const Sweep& sweep, const float* input, const Pixel& at, floa
 
 std::unique_ptr<Convolution> pack_direct(const Filter& filter, Operands operands);
 std::unique_ptr<Convolution> pack_winograd(const Filter& filter, const Algorithm& algorithm);
-std::unique_ptr<Convolution> pack_stem(const Filter& filter);
+std::unique_ptr<Convolution> pack_stem(const Filter& filter, Operands operands);
 std::unique_ptr<Convolution> pack_narrow(const Filter& filter);
 std::unique_ptr<Convolution> pack_depthwise(const Filter& filter);
 std::unique_ptr<Convolution> pack_onednn(const Filter& filter, Operands operands);

@@ -1,100 +1,38 @@
 // A wide window over a picture, at a stride of 2. The even and the odd rows each see 4 taps at a stride of 1, so
 // Winograd's F(5,4) applies down the columns: five rows of outputs take 8 products with two rows of taps, where 7x7
 // taps would take 35 with one. A transformed line has the even and the odd rows' values in turn, and a product reads
-// its overlapping windows where they lie.
+// its overlapping windows where they lie. As 16-bit integers, two such values make a word.
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <vector>
 
 #include "base/parallel.h"
-#include "kernels/gemm.h"
-#include "kernels/targets.h"
+#include "kernels/scaled_gemm.h"
+#include "kernels/stem_lines.h"
+#include "kernels/winograd.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/stem.cpp"
-#include <hwy/foreach_target.h>
-
-#include "kernels/winograd-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace detport::kernels::HWY_NAMESPACE {
-
-constexpr int kPoints = kWinograd<kStemTile, kStemTaps>.kPoints;
-
-/// Transforms the rows from `top` on into lines that lie `stride` apart. It may write a vector's worth of zeros beyond.
-void transform_rows(const float* maps, const MapShape& shape, const Pixel& top, std::ptrdiff_t stride, float* lines) {
-  const std::ptrdiff_t count = std::ptrdiff_t{shape.size.width} * shape.channels;
-  const float* rows[2 * kPoints];
-  for (int y = 0; y < 2 * kPoints; ++y) rows[y] = find_pixel(maps, shape, {top.image, top.row + y, 0});
-  for (std::ptrdiff_t i = 0; i < count; i += kLanes) {
-    Vector points[2][kPoints];
-    DETPORT_UNROLL
-    for (int odd = 0; odd < 2; ++odd) {
-      Vector cells[kPoints];
-      DETPORT_UNROLL
-      for (int y = 0; y < kPoints; ++y)
-        cells[y] = rows[2 * y + odd] != nullptr ? load_some(rows[2 * y + odd] + i, count - i) : splat(0);
-      cells_to_points<kStemTile, kStemTaps>(cells, points[odd]);
-    }
-    DETPORT_UNROLL
-    for (int p = 0; p < kPoints; ++p)
-      hn::StoreInterleaved2(points[0][p], points[1][p], Floats(), lines + p * stride + 2 * i);
-  }
-}
-
-/// Writes the outputs of so many columns from `corner` on. The points' products lie `stride` apart.
-void finish_columns(const float* products, std::ptrdiff_t stride, int columns, const float* bias, const Epilogue& given,
-                    const MapShape& shape, const Pixel& corner, float* maps) {
-  const Epilogue epilogue = given;
-  const int channels = shape.channels;
-  const std::ptrdiff_t width = shape.size.width;
-  const int rows = std::min(kStemTile, shape.size.height - corner.row);
-  const std::ptrdiff_t first = index_of(shape, corner);
-  for (int x = 0; x < columns; ++x) {
-    for (int c = 0; c < channels; c += kLanes) {
-      Vector points[kPoints];
-      Vector outputs[kStemTile];
-      DETPORT_UNROLL
-      for (int p = 0; p < kPoints; ++p) points[p] = load(products + p * stride + x * channels + c);
-      points_to_outputs<kStemTile, kStemTaps>(points, outputs);
-      DETPORT_UNROLL
-      for (int y = 0; y < kStemTile; ++y) {
-        if (y >= rows) break;
-        const std::ptrdiff_t pixel = first + y * width + x;
-        Vector sum = outputs[y] + load(bias + c);
-        if (epilogue.residual != nullptr) sum += load(epilogue.residual_at(pixel, channels) + c);
-        store(clamp_early(sum, epilogue.activation), maps + pixel * channels + c);
-      }
-    }
-  }
-  for (int y = 0; y < rows; ++y)
-    activate_late(epilogue.activation, maps + (first + y * width) * channels, std::ptrdiff_t{columns} * channels);
-}
-
-}  // namespace detport::kernels::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace detport::kernels {
 namespace {
 
-HWY_EXPORT(transform_rows);
-HWY_EXPORT(finish_columns);
-
 class StemConvolution final : public Convolution {
  public:
-  explicit StemConvolution(const Filter& filter)
+  StemConvolution(const Filter& filter, Operands operands)
       : side_(static_cast<int>(std::lround(std::sqrt(filter.taps)))),
-        layout_(2 * side_ * filter.inputs, filter.outputs),
-        weights_(kMatrices.kPoints * layout_.size()),
+        word_values_(values_in_word(operands)),
+        depth_(2 * side_ * filter.inputs / word_values_),
+        outputs_(filter.outputs),
+        has_dot_(this_processor().dots_bytes),
+        weights_(std::size_t{1} * kMatrices.kPoints * outputs_ * depth_),
         bias_(padded_bias(filter, 1)) {
-    std::fill_n(weights_.data(), weights_.size(), 0.0F);
-    const int width = layout_.panel_width();
+    const int width = PackedLayout(1, 1).panel_width();
     for (int point = 0; point < kMatrices.kPoints; ++point) {
-      for (int k = 0; k < layout_.depth(); ++k) {
-        for (int output = 0; output < filter.outputs; ++output) {
-          weights_.data()[point * layout_.size() + layout_.offset(k, output / width) + output % width] =
-              transformed_weight(filter, point, k, output);
-        }
+      for (int output = 0; output < outputs_; ++output) {
+        std::vector<float> words = transformed_weights(filter, point, output);
+        if (word_values_ > 1) steps_.push_back(round_column(words));
+        float* panel = weights_.data() + std::ptrdiff_t{point * outputs_ + output - output % width} * depth_;
+        for (int k = 0; k < depth_; ++k) panel[k * width + output % width] = words[k];
       }
     }
   }
@@ -110,13 +48,33 @@ class StemConvolution final : public Convolution {
  private:
   static constexpr auto& kMatrices = kWinograd<kStemTile, kStemTaps>;
 
-  /// With 3 inputs, row 9 of the depth is for the odd rows' second column of taps, and its second input.
-  float transformed_weight(const Filter& filter, int point, int k, int output) const {
-    double sum = 0;
-    for (int y = k % 2; y < side_; y += 2)
-      sum +=
-          kMatrices.filter[point][y / 2] * filter.at(output, k / 2 % filter.inputs, y * side_ + k / 2 / filter.inputs);
-    return static_cast<float>(sum);
+  /// With 3 inputs, value 9 is for the odd rows' second column of taps, and its second input.
+  std::vector<float> transformed_weights(const Filter& filter, int point, int output) const {
+    std::vector<float> values(std::size_t{2} * side_ * filter.inputs);
+    for (int k = 0; k < std::ssize(values); ++k) {
+      double sum = 0;
+      for (int y = k % 2; y < side_; y += 2)
+        sum += kMatrices.filter[point][y / 2] *
+               filter.at(output, k / 2 % filter.inputs, y * side_ + k / 2 / filter.inputs);
+      values[k] = static_cast<float>(sum);
+    }
+    return values;
+  }
+
+  /// Turns floats into int16 where they lie, and returns their step. It keeps any sum with a line within 32 bits.
+  static float round_column(std::vector<float>& values) {
+    constexpr float kLargestTotal = 0x1p31F / kLargestInt16 - 1000;
+    float largest = 1e-30F;
+    float total = 0;
+    for (const float value : values) {
+      largest = std::max(largest, std::abs(value));
+      total += std::abs(value);
+    }
+    const float step = std::max(largest / kLargestInt16, total / kLargestTotal);
+    const auto bits = [&](std::size_t k) { return static_cast<std::uint32_t>(std::lround(values[k] / step)) & 0xFFFF; };
+    for (std::size_t k = 0; k < values.size(); k += 2)
+      values[k / 2] = std::bit_cast<float>(bits(k) | bits(k + 1) << 16);
+    return step;
   }
 
   void run_tile(const Sweep& sweep, const float* input, Pixel corner, const Epilogue& epilogue, float* output) const {
@@ -124,10 +82,11 @@ class StemConvolution final : public Convolution {
     const Window& window = sweep.window;
     const std::ptrdiff_t pixel_size = 2 * sweep.input.channels;
     const int width = sweep.output.size.width;
-    const int beyond = std::max(window.column(width - 1, side_), sweep.input.size.width);
-    const std::ptrdiff_t line =
-        round_up((window.padding.width + beyond) * pixel_size + 2 * kLineFloats, kLineFloats) | kLineFloats;
-    const std::ptrdiff_t slot = (kColumnsAtOnce * layout_.columns()) | kLineFloats;
+    const int beyond = std::max(window.column(width + kTallRows, side_), sweep.input.size.width);
+    const std::ptrdiff_t filled =
+        round_up((window.padding.width + beyond) * pixel_size + 2 * kLineFloats, 2 * kLineFloats);
+    const std::ptrdiff_t line = filled + kLineFloats;
+    const std::ptrdiff_t slot = (kColumnsAtOnce * outputs_) | kLineFloats;
     float* lines = thread_scratch(kMatrices.kPoints * (line + slot));
     float* products = lines + kMatrices.kPoints * line;
 
@@ -136,34 +95,46 @@ class StemConvolution final : public Convolution {
       std::fill_n(one, before, 0.0F);
       std::fill(one + before + sweep.input.size.width * pixel_size, one + line, 0.0F);
     }
-    HWY_DYNAMIC_DISPATCH(transform_rows)
-    (input, sweep.input, {corner.image, window.row(corner.row, 0), 0}, line, lines + before);
-    const std::ptrdiff_t step = window.stride.width * pixel_size;
+    kernels_.transform_rows(input, sweep.input, {corner.image, window.row(corner.row, 0), 0}, line, lines + before);
+    std::array<float, kMatrices.kPoints> line_steps = {};
+    for (int point = 0; point < kMatrices.kPoints && word_values_ > 1; ++point)
+      line_steps[point] = kernels_.round_line(lines + point * line, filled);
+
+    const std::ptrdiff_t step = window.stride.width * pixel_size / word_values_;
     for (; corner.column < width; corner.column += kColumnsAtOnce) {
       const int columns = std::min(kColumnsAtOnce, width - corner.column);
-      for (int point = 0; point < kMatrices.kPoints; ++point) {
-        multiply(layout_, {.left = lines + point * line + corner.column * step,
-                           .left_stride = step,
-                           .rows = columns,
-                           .right = weights_.data() + point * layout_.size(),
-                           .panels = {0, layout_.panels()},
-                           .output = products + point * slot,
-                           .output_stride = layout_.columns()});
+      for (std::ptrdiff_t point = 0; point < kMatrices.kPoints; ++point) {
+        const WindowProduct product{.line = lines + point * line + corner.column * step,
+                                    .step = step,
+                                    .windows = columns,
+                                    .depth = depth_,
+                                    .weights = weights_.data() + point * outputs_ * depth_,
+                                    .columns = outputs_,
+                                    .output = products + point * slot,
+                                    .column_steps = steps_.empty() ? nullptr : &steps_[point * outputs_],
+                                    .line_step = line_steps[point],
+                                    .has_dot = has_dot_};
+        kernels_.multiply_line(product);
       }
-      HWY_DYNAMIC_DISPATCH(finish_columns)
-      (products, slot, columns, bias_.data(), epilogue, sweep.output, corner, output);
+      kernels_.finish_columns(products, slot, columns, bias_.data(), epilogue, sweep.output, corner, output);
     }
   }
 
+  StemKernels kernels_ = stem_kernels();
   int side_;
-  PackedLayout layout_;  ///< Of one point's weights.
+  int word_values_;
+  int depth_;  ///< In words.
+  int outputs_;
+  bool has_dot_;
   Buffer weights_;
+  std::vector<float> steps_;  ///< Of integer weights, for each point and output.
   Buffer bias_;
 };
 
 }  // namespace
 
-std::unique_ptr<Convolution> pack_stem(const Filter& filter) { return std::make_unique<StemConvolution>(filter); }
+std::unique_ptr<Convolution> pack_stem(const Filter& filter, Operands operands) {
+  return std::make_unique<StemConvolution>(filter, operands);
+}
 
 }  // namespace detport::kernels
-#endif

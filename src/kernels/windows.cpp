@@ -16,6 +16,24 @@
 HWY_BEFORE_NAMESPACE();
 namespace detport::kernels::HWY_NAMESPACE {
 
+/// For the channels from `first` to `end`, which it returns. Only a single vector can be cut short.
+template <int kVectors>
+HWY_INLINE int take_largest(std::span<const float* const> taps, int first, int end, float* output) {
+  for (int c = first; c < end; c += kVectors * kLanes) {
+    const int count = kVectors == 1 ? end - c : kLanes;
+    Vector best[kVectors];
+    DETPORT_UNROLL
+    for (Vector& one : best) one = splat(-std::numeric_limits<float>::infinity());
+    for (const float* tap : taps) {
+      DETPORT_UNROLL
+      for (int v = 0; v < kVectors; ++v) best[v] = hn::Max(best[v], load_some(tap + c + v * kLanes, count));
+    }
+    DETPORT_UNROLL
+    for (int v = 0; v < kVectors; ++v) store_some(best[v], output + c + v * kLanes, count);
+  }
+  return end;
+}
+
 void max_pool_pixels(const Sweep& sweep, const float* input, Range pixels, float* output) {
   const Window& window = sweep.window;
   const int channels = sweep.output.channels;
@@ -28,11 +46,9 @@ void max_pool_pixels(const Sweep& sweep, const float* input, Range pixels, float
         if (const float* values = find_pixel(input, sweep.input, tap_of(window, at, y, x))) taps[count++] = values;
       }
     }
-    for (int c = 0; c < channels; c += kLanes) {
-      Vector best = splat(-std::numeric_limits<float>::infinity());
-      for (int i = 0; i < count; ++i) best = hn::Max(best, load_some(taps[i] + c, channels - c));
-      store_some(best, output + pixel * channels + c, channels - c);
-    }
+    const std::span inside(taps.data(), count);
+    const int done = take_largest<4>(inside, 0, channels - channels % (4 * kLanes), output + pixel * channels);
+    take_largest<1>(inside, done, channels, output + pixel * channels);
   }
 }
 

@@ -30,7 +30,9 @@ std::optional<int> output_axis(const Graph& network, const Node& node, const For
   if (weights == nullptr || !node.has_input(0) || network.constant(node.inputs[0]) != nullptr) return std::nullopt;
   const bool is_grouped = node.integer("group", 1) != 1;
   if (weights->rank() == 4) {
-    if (node.op == "Conv" && (form.takes_thin_layers || (!is_grouped && weights->dim(1) > kFewChannels))) return 0;
+    if (node.op == "Conv" &&
+        (form.takes_thin_layers || (!is_grouped && (form.uses_winograd || weights->dim(1) > kFewChannels))))
+      return 0;
     if (node.op == "ConvTranspose" && form.takes_transposed && !is_grouped) return 1;
   } else if (weights->rank() == 2) {
     if (node.op == "MatMul") return 1;
@@ -40,10 +42,13 @@ std::optional<int> output_axis(const Graph& network, const Node& node, const For
   return std::nullopt;
 }
 
+/// Of a layer that has an output axis.
 bool suits_winograd(const Node& node, const Tensor& weights) {
+  if (node.op != "Conv" || node.integer("group", 1) != 1) return false;
+  if (weights.dim(1) <= kFewChannels) return true;  // A stem.
   const auto are_ones = [&](const char* name) { return node.integers(name, {1, 1}) == Ints{1, 1}; };
-  return node.op == "Conv" && weights.dim(2) == 3 && weights.dim(3) == 3 && are_ones("strides") &&
-         are_ones("dilations") && weights.dim(0) % kernels::kLineFloats == 0 && weights.dim(1) % kernels::kLineFloats == 0;
+  return weights.dim(2) == 3 && weights.dim(3) == 3 && are_ones("strides") && are_ones("dilations") &&
+         weights.dim(0) % kernels::kLineFloats == 0 && weights.dim(1) % kernels::kLineFloats == 0;
 }
 
 bool is_bias(const Tensor* tensor, std::int64_t outputs) {

@@ -97,6 +97,7 @@ TEST(Convolution, WinogradTakesPartialTilesBatchesAndGroups) {
   for (const Method method : {Method::winograd_4, Method::winograd_5, Method::winograd_6}) {
     expect_exact({{1, {13, 17}, 80}, 96, kThreeByThree}, method);
     expect_exact({{30, {7, 7}, 16}, 32, kThreeByThree}, method);
+    expect_exact({{75, {8, 13}, 16}, 16, kThreeByThree}, method);  // Threads take several blocks of their own.
     expect_exact({{1, {8, 3}, 32}, 16, {.size = {3, 3}}}, method);
     expect_exact({{1, {7, 9}, 128}, 128, kThreeByThree, 32}, method);
     expect_exact({{1, {7, 9}, 96}, 48, kThreeByThree, 2}, method);
@@ -105,10 +106,10 @@ TEST(Convolution, WinogradTakesPartialTilesBatchesAndGroups) {
 }
 
 TEST(Convolution, TheStemTakesAnySquareWindowUpToEight) {
-  expect_exact({{2, {23, 109}, 3}, 48, {{7, 7}, {2, 2}, {1, 1}, {3, 3}}}, Method::stem);
-  expect_exact({{1, {12, 10}, 1}, 16, {{6, 6}, {2, 2}, {1, 1}, {2, 2}}}, Method::stem);
+  expect_exact({{2, {23, 109}, 3}, 96, {{7, 7}, {2, 2}, {1, 1}, {3, 3}}}, Method::stem);
+  expect_exact({{1, {12, 10}, 1}, 32, {{6, 6}, {2, 2}, {1, 1}, {2, 2}}}, Method::stem);
   expect_exact({{1, {19, 30}, 4}, 32, {{8, 8}, {2, 3}}}, Method::stem);
-  expect_exact({{1, {2, 1}, 2}, 16, {{7, 7}, {2, 1}, {1, 1}, {9, 8}}}, Method::stem);
+  expect_exact({{1, {2, 1}, 2}, 32, {{7, 7}, {2, 1}, {1, 1}, {9, 8}}}, Method::stem);
 }
 
 TEST(Convolution, NarrowTakesUpToFourOutputs) {

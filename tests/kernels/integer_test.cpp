@@ -1,7 +1,12 @@
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <random>
 
+#include "kernels/gemm.h"
 #include "kernels/problem.h"
+#include "kernels/stem_lines.h"
 
 namespace detport::kernels {
 namespace {
@@ -139,6 +144,45 @@ TEST(Integers, RoughProductsKeepElevenBitsWhateverTheSizesOfTheirInputs) {
       });
     }
   }
+}
+
+TEST(Integers, TheStemsProductGivesTheExactSums) {
+  constexpr int kWindows = 2 * kTallRows;
+  constexpr int kDepth = 21;
+  constexpr int kColumns = 64;
+  std::vector<std::array<std::int16_t, 2>> words(std::size_t{kDepth} * kColumns);
+  std::minstd_rand random(1);
+  for (auto& word : words) std::ranges::generate(word, [&] { return static_cast<int>(random() % 1001) - 500; });
+  std::vector<float> bits(words.size());
+  std::ranges::transform(words, bits.begin(), [](const auto& word) { return std::bit_cast<float>(word); });
+  const std::vector<float> steps(kColumns, 0.25F);
+  test::for_each_target([&] {
+    const int width = PackedLayout(1, 1).panel_width();
+    std::vector<float> output(std::size_t{kWindows} * kColumns);
+    stem_kernels().multiply_line({bits.data(), 6, kWindows, kDepth, bits.data(), kColumns, output.data(), steps.data(),
+                                  2, this_processor().dots_bytes});
+    for (int i = 0; i < std::ssize(output); ++i) {
+      const int column = i % kColumns;
+      int sum = 0;
+      for (int k = 0; k < kDepth; ++k) {
+        const auto& left = words[i / kColumns * 6 + k];
+        const auto& right = words[(column / width * kDepth + k) * width + column % width];
+        sum += left[0] * right[0] + left[1] * right[1];
+      }
+      ASSERT_EQ(output[i], sum / 2.0) << i;
+    }
+  });
+}
+
+TEST(Integers, ARoughStemKeepsTenBitsAndDoesNotOverflow) {
+  const test::Problem noise({2, {23, 109}, 3}, 64, {{7, 7}, {2, 2}, {1, 1}, {3, 3}});
+  test::Problem aligned({1, {30, 30}, 4}, 32, {{8, 8}, {2, 3}});
+  std::ranges::fill(aligned.input, 255);
+  std::ranges::fill(aligned.weights, 1);
+  test::for_each_target([&] {
+    EXPECT_LT(int16_error(noise, noise, Method::stem), 0x1p-10);
+    EXPECT_LT(int16_error(aligned, aligned, Method::stem), 0x1p-10);
+  });
 }
 
 TEST(Integers, EachProcessorGetsItsFastestOperands) {

@@ -2,11 +2,13 @@
 #include <cmath>
 #include <limits>
 
+#include "base/parallel.h"
 #include "kernels/buffer.h"
 #include "kernels/each_target.h"
 #include "kernels/elementwise.h"
 #include "kernels/layers.h"
 #include "kernels/regions.h"
+#include "kernels/tasks.h"
 
 namespace detport::kernels {
 namespace {
@@ -36,6 +38,22 @@ TEST(Buffer, ALargeOneStartsOnAHugePageAndReachesItsEnd) {
     EXPECT_EQ(reinterpret_cast<std::uintptr_t>(buffer.data()) % (kMappedFloats * sizeof(float)), 0);
     std::fill_n(buffer.data(), size, 1.0F);
     EXPECT_EQ(buffer.data()[size - 1], 1);
+  }
+}
+
+TEST(Tasks, TaperedPartsCoverAllAndShrinkOnlyForSeveralThreads) {
+  for (const int threads : {1, 2, 5}) {
+    const ThreadScope scope(threads);
+    for (const std::ptrdiff_t count : {0, 7, 243, 1564}) {
+      const std::vector<Range> parts = tapered_parts(count, 90, 20, 10);
+      std::ptrdiff_t end = 0;
+      for (const Range& part : parts) {
+        EXPECT_TRUE(part.first == end && part.first % 10 == 0 && part.size() > 0 && part.size() <= 90);
+        end = part.end;
+      }
+      EXPECT_EQ(end, count);
+      EXPECT_TRUE(count < 200 || (parts.back().size() <= 20) == (threads > 1));
+    }
   }
 }
 
@@ -137,6 +155,16 @@ TEST(Windows, MaxPoolIgnoresPaddingAndOverlapAddSumsEveryTap) {
     overlap_add({{1, {1, 2}, 3}, {1, {1, 3}, 1}, {{1, 3}, {1, 2}, {1, 1}, {0, 1}}}, input.data(), &bias, {},
                 output.data());
     EXPECT_EQ(output, (std::vector<float>{8, 3, 5}));
+  });
+}
+
+TEST(Windows, MaxPoolTakesAnyNumberOfChannels) {
+  constexpr int kChannels = 147;
+  const std::vector<float> input = test::random_floats(std::size_t{2} * kChannels, 1);
+  test::for_each_target([&] {
+    std::vector<float> output(kChannels);
+    max_pool({{1, {1, 2}, kChannels}, {1, {1, 1}, kChannels}, {{1, 2}}}, input.data(), output.data());
+    for (int c = 0; c < kChannels; ++c) EXPECT_EQ(output[c], std::max(input[c], input[kChannels + c]));
   });
 }
 

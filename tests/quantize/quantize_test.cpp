@@ -8,6 +8,7 @@
 #include "graph/core/builder.h"
 #include "graph/interpreter/interpreter.h"
 #include "quantize/harm.h"
+#include "run/engine/plan/plan.h"
 #include "support/expect.h"
 #include "support/tensors.h"
 #include "support/tiny_detector.h"
@@ -140,6 +141,7 @@ TEST(Calibrator, GivesTheEngineRoundedInputsAndFloatEnds) {
   int integer_layers = 0;
   for (const auto& [stage, network] : networks(quantized.detector)) {
     for (const Node& node : network->nodes) {
+      if (node.has(engine::kRough)) ++integer_layers;
       const Node* weights = is_layer(node) ? producer(*network, node.inputs[1]) : nullptr;
       if (weights == nullptr) continue;
       ++integer_layers;
@@ -155,6 +157,33 @@ TEST(Calibrator, GivesTheEngineRoundedInputsAndFloatEnds) {
   }
   EXPECT_GT(integer_layers, 2);
   EXPECT_EQ(integer_layers, std::ranges::count(quantized.report.layers, true, &LayerHarm::in_int8));
+}
+
+TEST(Network, LeavesTheFloatsOfLayersThatSuitWinograd) {
+  Builder b;
+  const Shape shape = {1, 3, 24, 24};
+  const auto layer = [&](const Value& x, const Shape& weights, std::int64_t stride) {
+    return b.op("Conv", {x, b.constant(test::noise(weights))}, {{"strides", Ints{stride, stride}}});
+  };
+  const Value stem = layer(b.input("x", DataType::float32, shape), {16, 3, 7, 7}, 2);
+  b.output("y", layer(layer(stem, {16, 16, 3, 3}, 1), {16, 16, 3, 3}, 2), DataType::float32, {});
+  const Graph graph = std::move(b).finish();
+  Network network(graph, {.uses_winograd = true}, {});
+  network.observe(test::noise(shape));
+  network.settle();
+  const auto& layers = network.layers();
+  ASSERT_EQ(layers.size(), 3);
+  const Graph integers = network.with_integers(std::array{&layers.at(0), &layers.at(1), &layers.at(2)});
+  std::vector<bool> are_rough;
+  for (const Node& node : integers.nodes) {
+    if (!is_layer(node)) continue;
+    are_rough.push_back(node.has(engine::kRough));
+    EXPECT_EQ(integers.constant(node.inputs[1]) != nullptr, are_rough.back());
+  }
+  EXPECT_THAT(are_rough, testing::ElementsAre(true, true, false));
+  EXPECT_EQ(layers[1].flops, 2 * 7 * 7 * 16 * 16 * 9 / 4);
+  EXPECT_THAT(find_candidates(graph, form_for(targets::find_target("onnx")), {}),
+              testing::Each(testing::Field(&Candidate::is_winograd, false)));
 }
 
 TEST(Calibrator, KeepsWeightsFromSaturatingOnX86) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "detector/reference/boxes.h"
@@ -92,6 +93,18 @@ TEST(Propose, AsksOnlyForTheDeltasOfTheTopAnchors) {
     return std::vector<float>(8);
   };
   EXPECT_THAT(propose(stage, kGeometry, levels, deltas), ElementsAre(Box{20, 0, 30, 10}, Box{0, 0, 10, 10}));
+}
+
+TEST(LowestOfBest, AgreesWithSortingWhateverTiesAndNansThereAre) {
+  std::vector<float> scores = test::noise({5003}).to_floats();
+  for (std::size_t i = 0; i < scores.size(); i += 3) scores[i] = i % 2 == 0 ? NAN : std::round(scores[i] * 4) / 4;
+  std::vector<float> sorted = scores;
+  std::erase_if(sorted, [](float score) { return std::isnan(score); });
+  std::ranges::sort(sorted, std::greater());
+  for (const std::size_t count : {std::size_t{1}, std::size_t{3}, std::size_t{300}, std::size_t{2000}, sorted.size()})
+    EXPECT_EQ(lowest_of_best(scores, count), sorted[count - 1]) << count;
+  EXPECT_EQ(lowest_of_best(scores, sorted.size() + 1), -INFINITY);
+  EXPECT_EQ(lowest_of_best({}, 1), -INFINITY);
 }
 
 /// Pools one box, two bins a side, from a map of 8x8 cells that each hold their column. Returns the top row.

@@ -173,6 +173,20 @@ TEST(Plan, AStemThatOnlyAPoolReadsIsNeverStored) {
   EXPECT_THAT(stem(usual, "y: float32, b: float32"), ElementsAre("Winograd F(5,4)", ""));
 }
 
+TEST(Plan, ATransposedConvolutionWhoseTapsAbutIsOneStep) {
+  const auto transposed = [](std::string_view attributes) {
+    return planned_methods(
+        fmt::format(R"((x: float32[9,8,5,14], w: float32[8,5,2,3], bias: float32[5]) -> (y: float32) {{
+        a = ConvTranspose(x, w, bias) <{}>  y = Relu(a) }})",
+                    attributes));
+  };
+  EXPECT_THAT(transposed("strides=[2,3]"), ElementsAre("direct"));
+  for (const char* other : {"strides=[2,2]", "strides=[2,3], output_padding=[1,0]", "strides=[2,3], pads=[0,0,0,1]",
+                            "strides=[2,3], pads=[1,0,0,0], output_padding=[1,0]"}) {
+    EXPECT_THAT(transposed(other), ElementsAre("direct", "overlap and add")) << other;
+  }
+}
+
 TEST(Plan, AnInt8ModelsFloatLayersTakeSixteenBitsIfTheyHaveOneTap) {
   if (!kernels::this_processor().dots_int16) GTEST_SKIP() << "this processor has no 16-bit products";
   const Graph graph = graph_with_weights(R"((x: float32[1,32,24,24], a: float32[32,32,3,3], b: float32[32,32,1,1])
