@@ -63,12 +63,13 @@ Method choose_method(const Sweep& sweep, int groups) {
 Operands choose_operands(const Workload& workload, Method method, const Processor& processor) {
   if (workload.groups > 1 || method == Method::onednn) return Operands::floats;
   if (method == Method::stem)
-    return workload.rough && !workload.quantized && processor.dots_int16 ? Operands::int16 : Operands::floats;
+    return workload.rough_bits > 0 && !workload.quantized && processor.dots_int16 ? Operands::int16 : Operands::floats;
   const int inputs = workload.sweep.input.channels;
   const int outputs = workload.sweep.output.channels;
   const int depth = method == Method::direct ? inputs * workload.sweep.window.taps() : inputs;
-  if ((workload.quantized || workload.rough) && depth >= 32 && outputs >= 32) {
-    if (workload.quantized && method == Method::direct && processor.dots_bytes) return Operands::int8;
+  if ((workload.quantized || workload.rough_bits > 0) && depth >= 32 && outputs >= 32) {
+    const bool takes_bytes = workload.quantized || workload.rough_bits == 8;
+    if (takes_bytes && method == Method::direct && processor.dots_bytes) return Operands::int8;
     if (processor.dots_int16) return Operands::int16;
   }
   const bool pairs = processor.adds_apart && depth % kLineFloats == 0 && depth >= 128 && outputs >= 128;

@@ -81,7 +81,7 @@ enum class Operands {
   bf16,   ///< For oneDNN.
   int16,  ///< For direct, Winograd and an unquantised stem. All but a quantised direct product round their operands to
           ///< about 13 bits.
-  int8,   ///< For a quantised filter: direct, or oneDNN, which saturates unless the processor dots bytes.
+  int8,   ///< For direct; and with a quantised filter for oneDNN, which saturates unless the processor dots bytes.
 };
 
 inline bool are_integers(Operands operands) { return operands == Operands::int16 || operands == Operands::int8; }
@@ -105,7 +105,7 @@ struct Workload {
   int groups = 1;
   bool bf16 = false;  ///< Rounding to bfloat16 is allowed.
   bool quantized = false;
-  bool rough = false;  ///< Rounding to int16 is allowed, though the filter is not quantised.
+  int rough_bits = 0;  ///< Rounding to integers of 16 or 8 bits is allowed, though the filter is not quantised.
 };
 
 /// The fastest on such a processor. It does not depend on the number of threads.

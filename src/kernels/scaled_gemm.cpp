@@ -112,7 +112,7 @@ HWY_NOINLINE void multiply_strip(const ScaledMatrix& matrix, const Strip& strip,
     }
     for_each_sum(sums, [&](int r, int c, Vector& sum) HWY_ATTR {
       sum = K::kValues == 1 ? sum + start_at(r, c) : integers_to_floats(held(sum));
-      if constexpr (K::kValues < 4) sum *= splat(packed[r * kLineWords + kRowFactor]);
+      if constexpr (K::kScalesRows) sum *= splat(packed[r * kLineWords + kRowFactor]);
       sum =
           hn::MulAdd(sum, load(factors + column + c), strip.bias != nullptr ? load(strip.bias + column + c) : splat(0));
     });
@@ -161,6 +161,8 @@ void multiply_scaled(const ScaledMatrix& right, const Product& product, Buffer& 
     return multiply_as<Kind<Operands::paired, false, true>>(right, product, scratch);
   const bool in_bytes = right.operands == Operands::int8;
   if constexpr (DETPORT_AVX || DETPORT_NEON) {
+    if (right.has_dot && in_bytes && right.grid)
+      return multiply_as<Kind<Operands::int8, true, false, false>>(right, product, scratch);
     if (right.has_dot && in_bytes) return multiply_as<Kind<Operands::int8, true, false>>(right, product, scratch);
   }
   if constexpr (DETPORT_AVX) {

@@ -23,6 +23,8 @@ constexpr bool is_paired(int pair, int vector) { return (pair + vector) % 2 == 1
 // Of int16 operands, two values add up within 16 bits, and the dot product of two blocks stays within 32.
 inline constexpr float kLargestInt16 = 16000;
 inline constexpr float kLongestInt16 = 46000;
+/// Bytes that are scaled, where there is no grid, lie on this one.
+inline constexpr Grid kSignedBytes{.low = -128};
 
 constexpr int values_in_word(Operands operands) {
   return operands == Operands::int8 ? 4 : operands == Operands::int16 ? 2 : 1;
@@ -51,7 +53,7 @@ struct ScaledMatrix {
 class ScaledMatrices {
  public:
   /// Takes `count` packed matrices of floats, `stride` apart, and scales them in parallel. With a quantisation they
-  /// hold multiples of its steps, and products round their left operand to its grid, and are exact. int8 needs one.
+  /// hold multiples of its steps, and products round their left operand to its grid, and are exact.
   ScaledMatrices(Buffer packed, const PackedLayout& layout, int count, std::ptrdiff_t stride, Operands operands,
                  const std::optional<Quantization>& quantization = {});
 

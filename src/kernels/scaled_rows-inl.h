@@ -15,13 +15,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace detport::kernels::HWY_NAMESPACE {
 
-template <Operands kOperands, bool kDot, bool kIsPaired>
+template <Operands kOperands, bool kDot, bool kIsPaired, bool kMayLackGrid = true>
 struct Kind {
   static constexpr int kRows = strip_rows(kOperands, kHasTallStrips);
   static constexpr int kValues = values_in_word(kOperands);
   static constexpr int kLineValues = kLineWords * kValues;
   static constexpr bool kHasDot = kDot;
   static constexpr bool kPairs = kIsPaired;
+  static constexpr bool kScalesRows = kMayLackGrid;
 
   /// Beside an instruction that accumulates integers, three rows in five keep adders and multipliers about equally
   /// busy.
@@ -100,7 +101,7 @@ HWY_INLINE void measure_rows(const StripValues<K>& values, const float* inputs, 
       DETPORT_UNROLL
       for (int r = 0; r < K::kRows; ++r) {
         const Vector value = load(piece.rows[r] + k) * input;
-        squares[r] = hn::MulAdd(value, value, squares[r]);
+        if constexpr (K::kValues < 4) squares[r] = hn::MulAdd(value, value, squares[r]);
         if constexpr (K::kValues > 1) largest[r] = hn::Max(largest[r], hn::Abs(value));
       }
     }
@@ -111,7 +112,8 @@ HWY_INLINE void measure_rows(const StripValues<K>& values, const float* inputs, 
     Vector size = hn::Sqrt(fold_each(squares, r, [](Vector a, Vector b) HWY_ATTR { return a + b; }));
     if constexpr (K::kValues > 1) {
       const Vector peak = fold_each(largest, r, [](Vector a, Vector b) HWY_ATTR { return hn::Max(a, b); });
-      size = hn::Max(size * splat(1 / kLongestInt16), peak * splat(1 / kLargestInt16));
+      size = hn::Max(size * splat(1 / kLongestInt16),
+                     peak * splat(1 / (K::kValues == 2 ? kLargestInt16 : kSignedBytes.high())));
     }
     store(size, sizes + r);
   }
@@ -193,24 +195,23 @@ HWY_NOINLINE void pack_strip(const ScaledMatrix& right, const Product& product, 
       return pack_rows(values, words_for, packed);
     }
   }
-  if constexpr (K::kValues < 4) {
-    const float* inputs = right.inputs + strip.first_word * K::kValues;
-    float factors[K::kRows];
-    measure_rows(values, inputs, factors);
-    const auto words_for = [&](int r) HWY_ATTR {
-      packed[r * kLineWords + kRowFactor] = factors[r];
-      return [inputs, scale = 1 / (factors[r] + 1e-30F)](const float* from, std::ptrdiff_t k) HWY_ATTR {
-        Vector parts[K::kValues];
-        DETPORT_UNROLL
-        for (int part = 0; part < K::kValues; ++part) {
-          const Vector value = load(from + part * kLineWords) * load(inputs + k + part * kLineWords);
-          parts[part] = K::kValues == 1 ? value * splat(scale) : hn::MulAdd(value, splat(scale), splat(kRounder));
-        }
-        return join(parts);
-      };
+  constexpr float kZero = kRounder + (K::kValues == 4 ? kLowestByte - kSignedBytes.low : 0);
+  const float* inputs = right.inputs + strip.first_word * K::kValues;
+  float factors[K::kRows];
+  measure_rows(values, inputs, factors);
+  const auto words_for = [&](int r) HWY_ATTR {
+    packed[r * kLineWords + kRowFactor] = factors[r];
+    return [inputs, scale = 1 / (factors[r] + 1e-30F)](const float* from, std::ptrdiff_t k) HWY_ATTR {
+      Vector parts[K::kValues];
+      DETPORT_UNROLL
+      for (int part = 0; part < K::kValues; ++part) {
+        const Vector value = load(from + part * kLineWords) * load(inputs + k + part * kLineWords);
+        parts[part] = K::kValues == 1 ? value * splat(scale) : hn::MulAdd(value, splat(scale), splat(kZero));
+      }
+      return join(parts);
     };
-    pack_rows(values, words_for, packed);
-  }
+  };
+  pack_rows(values, words_for, packed);
 }
 
 }  // namespace detport::kernels::HWY_NAMESPACE

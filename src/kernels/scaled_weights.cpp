@@ -74,9 +74,10 @@ void fit_columns(const Source& source, const ScaledMatrix& matrix, const std::ve
       }
       longest = hn::Max(longest, squares);
     }
-    const Vector unit = matrix.operands == Operands::paired ? hn::Sqrt(longest)
-                                                            : hn::Max(hn::Sqrt(longest) / splat(kLongestInt16),
-                                                                      hn::Sqrt(largest) / splat(kLargestInt16));
+    Vector unit = hn::Sqrt(longest);
+    if (matrix.operands == Operands::int16)
+      unit = hn::Max(unit / splat(kLongestInt16), hn::Sqrt(largest) / splat(kLargestInt16));
+    if (matrix.operands == Operands::int8) unit = hn::Sqrt(largest) / splat(kSignedBytes.high());
     store(load(matrix.columns + column) * unit, matrix.columns + column);
   }
 }
@@ -93,7 +94,7 @@ HWY_INLINE Vector take_pair(const ScaledMatrix& matrix, int pair, int column, Ve
     const hn::RebindToSigned<Floats> integers;
     const Vector ones = as_words(hn::Set(integers, 0x01010101));
     const auto sum = as_integers(add_integers(dot<4>(ones, first), dot<4>(ones, second)));
-    return as_words(as_integers(start) + sum * hn::Set(integers, matrix.grid.value_or(Grid{}).low - kLowestByte));
+    return as_words(as_integers(start) + sum * hn::Set(integers, matrix.grid.value_or(kSignedBytes).low - kLowestByte));
   }
 }
 

@@ -168,7 +168,7 @@ Graph Network::with_integers(std::span<const Layer* const> chosen) const {
     const auto& [index, axis, bias, result, is_winograd] = layer->candidate;
     Node& node = graph.nodes[index];
     if (is_winograd) {
-      node.attributes[engine::kRough] = 1;
+      node.attributes[engine::kRough] = 16;
       continue;
     }
     const passes::Levels& input = roundings[node.inputs.front()] = levels_.at(node.inputs.front());

@@ -101,9 +101,10 @@ TEST(Integers, OneDnnGivesTheExactSums) {
 }
 
 /// The root mean square of the error, over that of the outputs.
-double int16_error(const test::Problem& given, const test::Problem& reference, Method method) {
-  const std::vector<float> output = given.run({method, Operands::int16});
-  EXPECT_TRUE(output == given.run({method, Operands::int16}, false, {}, 3));
+double rounding_error(const test::Problem& given, const test::Problem& reference, Method method,
+                      Operands operands = Operands::int16) {
+  const std::vector<float> output = given.run({method, operands});
+  EXPECT_TRUE(output == given.run({method, operands}, false, {}, 3));
   double errors = 0;
   double squares = 0;
   for (std::ptrdiff_t i = 0; i < output.size(); i += 7) {
@@ -125,9 +126,9 @@ TEST(Integers, WinogradAddsLessErrorThanRoundingToEightBitsDoes) {
     aligned.rounded.weights[i] = 127 * aligned.steps[i / (512 * 9)];
   test::for_each_target([&] {
     for (const Method method : {Method::winograd_4, Method::winograd_5, Method::winograd_6}) {
-      EXPECT_LT(int16_error(noise.given, noise.rounded, method), 0x1p-8);
-      EXPECT_LT(int16_error(aligned.given, aligned.rounded, method), 0x1p-8);
-      EXPECT_LT(int16_error(large.given, large.rounded, method), 0x1p-8);
+      EXPECT_LT(rounding_error(noise.given, noise.rounded, method), 0x1p-8);
+      EXPECT_LT(rounding_error(aligned.given, aligned.rounded, method), 0x1p-8);
+      EXPECT_LT(rounding_error(large.given, large.rounded, method), 0x1p-8);
     }
   });
 }
@@ -139,10 +140,25 @@ TEST(Integers, RoughProductsKeepElevenBitsWhateverTheSizesOfTheirInputs) {
       test::Problem peaks = problem;  // One value has nearly all of its row's length, in each lane by turns.
       for (std::size_t i = 0; i < peaks.input.size(); i += inputs + 1) peaks.input[i] = 1e6;
       test::for_each_target([&] {
-        EXPECT_LT(int16_error(problem, problem, Method::direct), 0x1p-11);
-        EXPECT_LT(int16_error(peaks, peaks, Method::direct), 0x1p-11);
+        EXPECT_LT(rounding_error(problem, problem, Method::direct), 0x1p-11);
+        EXPECT_LT(rounding_error(peaks, peaks, Method::direct), 0x1p-11);
       });
     }
+  }
+}
+
+TEST(Integers, RoughBytesKeepSevenBitsWhateverTheSizeOfARow) {
+  for (const int inputs : {75, 1088}) {
+    test::Problem problem({2, {7, 5}, inputs}, 40, {});
+    std::ranges::fill(problem.bias, 0);
+    test::Problem large = problem;
+    for (int i = 0; i < std::ssize(large.input); ++i) large.input[i] = std::ldexp(large.input[i], i / inputs % 20);
+    test::for_each_target([&] {
+      EXPECT_LT(rounding_error(problem, problem, Method::direct, Operands::int8), 0x1p-7);
+      std::vector<float> scaled = problem.run({Method::direct, Operands::int8});
+      for (int i = 0; i < std::ssize(scaled); ++i) scaled[i] = std::ldexp(scaled[i], i / 40 % 20);
+      EXPECT_TRUE(large.run({Method::direct, Operands::int8}) == scaled);
+    });
   }
 }
 
@@ -180,8 +196,8 @@ TEST(Integers, ARoughStemKeepsTenBitsAndDoesNotOverflow) {
   std::ranges::fill(aligned.input, 255);
   std::ranges::fill(aligned.weights, 1);
   test::for_each_target([&] {
-    EXPECT_LT(int16_error(noise, noise, Method::stem), 0x1p-10);
-    EXPECT_LT(int16_error(aligned, aligned, Method::stem), 0x1p-10);
+    EXPECT_LT(rounding_error(noise, noise, Method::stem), 0x1p-10);
+    EXPECT_LT(rounding_error(aligned, aligned, Method::stem), 0x1p-10);
   });
 }
 

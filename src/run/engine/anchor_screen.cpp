@@ -81,7 +81,7 @@ std::optional<AnchorScreen> AnchorScreen::take(Graph& trunk, int features, Outpu
 
   // With weights of its own, since the other levels' are packed in another way.
   Node& rough = *std::ranges::find(trunk.nodes, relu->inputs, &Node::outputs);
-  rough.attributes[kRough] = 1;
+  rough.attributes[kRough] = 16;
   rough.inputs[1] = passes::NameSet(trunk).fresh(rough.inputs[1]);
   trunk.constants[rough.inputs[1]] =
       Tensor::from_bytes(DataType::float32, layer->weights.shape(), layer->weights.bytes());

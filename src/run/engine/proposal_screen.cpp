@@ -4,14 +4,16 @@
 #include <cmath>
 
 #include "graph/passes/edit.h"
+#include "kernels/processor.h"
 
 namespace detport::engine {
 namespace {
 
 using Rows = std::vector<std::size_t>;
 
-/// A row is dropped only if its rough scores are below the floor by this share of it.
-constexpr float kMargin = 0.1F;
+/// A row is dropped only if its rough scores are below the floor by so many times the largest error seen.
+constexpr float kErrorsInMargin = 5;
+constexpr std::int64_t kFewestWeights = 1 << 20;
 /// Every such row is screened first. If many of those pass, screening the others would cost more than it saves.
 constexpr std::size_t kSampleStride = 8;
 constexpr std::size_t kFewestProposals = 128;
@@ -20,10 +22,22 @@ Graph rough_logits_of(Graph head) {
   head.outputs.resize(1);
   passes::prune(head);
   for (Node& node : head.nodes) {
-    if (is_layer(node)) node.attributes[kRough] = 1;
+    const Tensor* weights = is_layer(node) ? head.constant(node.inputs[1]) : nullptr;
+    if (weights != nullptr) node.attributes[kRough] = weights->size() >= kFewestWeights ? 8 : 16;
   }
   return head;
 }
+
+/// What suits the integers that this processor screens with.
+struct Tuning {
+  float margin;        ///< Until a larger error is seen. Both are ratios of odds, as errors in logits make them.
+  float most_passing;  ///< The share of the sample.
+};
+
+Tuning tuning() { return kernels::this_processor().dots_bytes ? Tuning{2, 2 / 3.0F} : Tuning{1.1F, 1 / 3.0F}; }
+
+/// Within what float32 can tell of a score near either end.
+float odds_of(float score) { return (score + 1e-20F) / (1 - score + 1e-4F); }
 
 template <typename Condition>
 Rows rows_where(std::size_t count, Condition&& holds) {
@@ -67,10 +81,15 @@ std::vector<float> class_scores(const Selection& selection, std::vector<float> l
   return scores;
 }
 
-bool are_close(const Selection& selection, const std::vector<float>& rough, const std::vector<float>& exact) {
-  return std::ranges::equal(rough, exact, [&](float a, float b) {
-    return std::abs(a - b) <= kMargin / 8 * std::max(b, selection.suppression.min_score.value);
-  });
+/// Every class tells of the error, however unlikely it is.
+float largest_error(const std::vector<float>& rough, const std::vector<float>& exact) {
+  float largest = 1;
+  for (std::size_t i = 0; i < rough.size(); ++i) {
+    const float ratio = odds_of(rough[i]) / odds_of(exact[i]);
+    if (std::isnan(ratio)) return INFINITY;
+    largest = std::max({largest, ratio, 1 / ratio});
+  }
+  return largest;
 }
 
 /// The score that a further box would have to reach to enter the list.
@@ -106,7 +125,6 @@ reference::HeadOutput run_box_head(const Head& head, const HeadContext& context,
 }
 
 bool ProposalScreen::suits(const Detector& detector, Precision precision) {
-  constexpr std::int64_t kFewestWeights = 1 << 20;
   if (precision != Precision::fp32 || !kernels::this_processor().dots_int16 || detector.box_stages.size() != 1 ||
       detector.selection.suppression.min_score.value < 0.01F) {
     return false;
@@ -139,15 +157,16 @@ ProposalScreen::Outcome ProposalScreen::select(const Detector& detector, const H
     scatter(class_scores(selection, logits), rows, count, scores);
     return true;
   };
+  float margin = tuning().margin;
   const auto may_reach = [&](std::size_t row, float floor) {
     return !std::ranges::all_of(std::span(scores).subspan(row * selection.classes, selection.classes),
-                                [=](float score) { return score < floor * (1 - kMargin); });
+                                [least = odds_of(floor) / margin](float score) { return odds_of(score) < least; });
   };
   const Rows sample = rows_where(count, [](std::size_t row) { return row % kSampleStride == 0; });
   if (!screen(sample)) return unscreened();
   float floor = likely_floor(selection, context.geometry, proposals, scores, kSampleStride);
-  if (3 * std::ranges::count_if(sample, [&](std::size_t row) { return may_reach(row, floor); }) > sample.size())
-    return unscreened();
+  const auto passing = std::ranges::count_if(sample, [&](std::size_t row) { return may_reach(row, floor); });
+  if (passing > tuning().most_passing * sample.size()) return unscreened();
   screen(rows_where(count, [](std::size_t row) { return row % kSampleStride != 0; }));
 
   // A box suppresses only those below it. So a list that is full above the floor owes nothing to the rows beneath.
@@ -160,7 +179,8 @@ ProposalScreen::Outcome ProposalScreen::select(const Detector& detector, const H
         rows_where(count, [&](std::size_t row) { return !is_exact[row] && (row < 4 || may_reach(row, floor)); });
     if (next.empty()) return outcome;
     const reference::HeadOutput output = run_box_head(head, context, boxes_at(proposals, next));
-    if (!are_close(selection, gather(scores, next, count), class_scores(selection, output.logits))) return unscreened();
+    const float error = largest_error(gather(scores, next, count), class_scores(selection, output.logits));
+    margin = std::max(margin, std::pow(error, kErrorsInMargin));
     scatter(output.logits, next, count, exact.logits);
     scatter(output.deltas, next, count, exact.deltas);
     for (const std::size_t row : next) is_exact[row] = true;

@@ -5,9 +5,9 @@
 
 namespace detport::engine {
 
-/// A copy of a box head in 16-bit integers, whose scores are good to about a thousandth. Most proposals score far
-/// below the threshold in every class, or below the last place of a full list, and only the others need the head
-/// itself.
+/// A copy of a box head in integers, whose scores are good to a few hundredths, or with 16 bits to a thousandth. Most
+/// proposals score far below the threshold in every class, or below the last place of a full list, and only the others
+/// need the head itself.
 class ProposalScreen {
  public:
   struct Outcome {

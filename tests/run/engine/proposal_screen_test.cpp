@@ -14,7 +14,7 @@ constexpr int kChannels = 8;
 constexpr std::size_t kBoxes = 160;
 
 /// A box head of three classes, which is wide enough to be screened. `shared` is added to its hidden units, and the
-/// next layer's weights cancel it: floats survive that, and 16 bits do not.
+/// next layer's weights cancel it: floats survive that, and integers do not.
 Detector with_wide_head(float threshold, float shared = 0) {
   Detector detector = test::tiny_mask_rcnn();
   detector.selection.suppression.min_score.value = threshold;
@@ -33,14 +33,16 @@ Detector with_wide_head(float threshold, float shared = 0) {
   weights("first", {kChannels * stage.pooler.size * stage.pooler.size, 1024}, 4);
   const std::span<float> second = weights("second", {1024, 1024}, 2);
   for (std::size_t i = 0; i < second.size() / 2; ++i) second[second.size() / 2 + i] = -second[i];
-  weights("scores", {1024, 4}, 2);
+  weights("scores", {1024, 4}, 4);
   weights("boxes", {1024, 16}, 1);
   return detector;
 }
 
 /// The rows on which the head itself runs. The detections must be those of the head alone.
 std::size_t exact_rows(const Detector& detector) {
-  const Tensor map = test::noise({kSide, kSide, kChannels});
+  Tensor map = test::noise({kSide, kSide, kChannels});
+  // Only the boxes at the top hold much, and the others score about a quarter in each class.
+  for (float& value : map.mutable_values<float>().subspan(std::size_t{4} * kSide * kChannels)) value /= 10;
   kernels::Buffer arena;
   const HeadContext context{reference::plan_geometry(detector.input, {4 * kSide, 4 * kSide}),
                             {{map.values<float>().data(), {kSide, kSide}, kChannels}},
@@ -72,7 +74,7 @@ TEST(ProposalScreen, LeavesToTheHeadOnlyRowsThatMayPass) {
   EXPECT_LT(rows, kBoxes / 3);
 }
 
-TEST(ProposalScreen, GivesWayWhereMostRowsPass) { EXPECT_EQ(exact_rows(with_wide_head(0.3F)), kBoxes); }
+TEST(ProposalScreen, GivesWayWhereMostRowsPass) { EXPECT_EQ(exact_rows(with_wide_head(0.2F)), kBoxes); }
 
 TEST(ProposalScreen, LeavesOutRowsBelowAFullList) {
   Detector detector = with_wide_head(0.05F);

@@ -62,7 +62,7 @@ struct Plan {
 /// A copy of a view's elements, as ONNX lays them out.
 Tensor to_tensor(const Memory& memory, const View& view);
 
-/// A Conv, Gemm or MatMul with this attribute may round its operands to int16.
+/// A Conv, Gemm or MatMul with this attribute may round its operands to integers of so many bits: 16, or 8.
 inline constexpr const char* kRough = "rough";
 
 struct PlanOptions {

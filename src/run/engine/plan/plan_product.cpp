@@ -197,7 +197,7 @@ View add_fully_connected(PlanBuilder& plan, const Operation& operation) {
     weights.filter.input_stride = outputs;
   }
   return add_product(
-      plan, {input, weights, {maps, {rows, {1, 1}, outputs}, {maps.size}}, output, Order::plain, node.has(kRough)},
+      plan, {input, weights, {maps, {rows, {1, 1}, outputs}, {maps.size}}, output, Order::plain, rough_bits_of(node)},
       operation);
 }
 

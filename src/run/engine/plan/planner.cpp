@@ -39,7 +39,7 @@ void allow_rough_layers(Graph& graph) {
   for (Node& node : graph.nodes) {
     const Tensor* weights = is_layer(node) ? graph.constant(node.inputs[1]) : nullptr;
     if (weights != nullptr && (weights->rank() != 4 || weights->dim(2) * weights->dim(3) == 1))
-      node.attributes[kRough] = 1;
+      node.attributes[kRough] = 16;
   }
 }
 

@@ -11,7 +11,7 @@ struct Product {
   kernels::Sweep sweep;
   Shape output_shape;
   Order order;
-  bool rough = false;
+  int rough_bits = 0;
 };
 
 /// Of a Conv or DeformConv, without its input.
@@ -21,6 +21,7 @@ kernels::Algorithm algorithm_for(const PlanBuilder& plan, const Product& product
 bool needs_rounded_input(const Product& product, const kernels::Algorithm& algorithm);
 double flops_of(const Product& product);
 
+inline int rough_bits_of(const Node& node) { return static_cast<int>(node.integer(kRough, 0)); }
 /// Empty for none.
 Tensor bias_of(const PlanBuilder& plan, const Node& node);
 /// `repeats` of the layer's outputs follow each other in the weights.
