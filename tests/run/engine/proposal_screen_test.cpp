@@ -90,9 +90,10 @@ TEST(ProposalScreen, LowersAFloorThatWasGuessedTooHigh) {
     EXPECT_GT(exact_rows(detector), 4);
 }
 
-TEST(ProposalScreen, GivesWayWhereItIsTooRough) {
+TEST(ProposalScreen, LeavesMoreToTheHeadTheRougherItIs) {
   if (!kernels::this_processor().dots_int16) GTEST_SKIP() << "its copy of the head is in floats here";
-  EXPECT_EQ(exact_rows(with_wide_head(0.55F, 300)), kBoxes);
+  EXPECT_GT(exact_rows(with_wide_head(0.55F, 300)), exact_rows(with_wide_head(0.55F)));
+  EXPECT_EQ(exact_rows(with_wide_head(0.55F, 30000)), kBoxes);
 }
 
 TEST(ProposalScreen, IsForOneLargeFullyConnectedHeadAndAThresholdThatDropsRows) {
