@@ -23,8 +23,8 @@ struct BlockLayout {
   int side;
   int chains;
   Range tiles;
-  Range tall;  ///< The tiles whose last row lies in the map. Those whose last column does not come first.
-  Range wide;  ///< Those whose last column does.
+  Range tall;  ///< The tiles whose last row lies in the map. They come first.
+  Range wide;  ///< Those whose last column does: the last of the tall ones, and those after them.
   std::ptrdiff_t row;
   std::ptrdiff_t slot;
   std::ptrdiff_t size;

@@ -18,7 +18,7 @@ class Network {
     Candidate candidate;
     ChannelMeans input_means;
     // These come from settle().
-    double flops = 0;  ///< For one row of the input.
+    double flops = 0;  ///< For one row of the input, less what Winograd's method spares.
     IntegerWeights weights;
     Tensor bias;  ///< Corrected.
   };
@@ -37,7 +37,7 @@ class Network {
   /// Of all its layers, candidates or not, for one row of the input.
   double flops() const { return flops_; }
 
-  /// The network with these of its layers in int8.
+  /// The network with these of its layers in int8 or, if they are Winograd's, marked as rough.
   Graph with_integers(std::span<const Layer* const> chosen) const;
 
  private:

@@ -34,7 +34,7 @@ void plan_to_interpreter(PlanBuilder& plan, const Node& node) {
   });
 }
 
-/// Beside 8-bit layers, the error of 13 bits is nothing. That of Winograd's method on integers might be.
+/// Beside 8-bit layers, the error of 13 bits is nothing. That of Winograd's method might be, so it is measured first.
 void allow_rough_layers(Graph& graph) {
   for (Node& node : graph.nodes) {
     const Tensor* weights = is_layer(node) ? graph.constant(node.inputs[1]) : nullptr;
