@@ -98,11 +98,11 @@ std::vector<bool> choose_layers(std::span<const Trade> layers) {
   });
   std::vector<bool> in_int8(layers.size());
   double harm = 0;
+  double in_float = 0;
   for (std::size_t index = 0; index < layers.size(); ++index) {
     in_int8[index] = layers[index].harm <= kBearable;
-    if (in_int8[index]) harm += layers[index].harm;
+    in_int8[index] ? harm += layers[index].harm : in_float += layers[index].share;
   }
-  double in_float = 0;
   for (const std::size_t index : order) {
     if (harm <= kHarmless) break;
     if (!in_int8[index]) continue;
