@@ -31,12 +31,13 @@ struct Activation {
 
 inline constexpr Activation kRelu{.low = 0};
 
-/// The 256 values of a quantised tensor: `step` times each whole number from `low` on. Zero is among them.
+/// The values of a quantised tensor: `step` times each whole number from `low` on. Zero is among them.
 struct Grid {
   float step = 1;
   int low = 0;
+  int bits = 8;  ///< Or 7.
 
-  int high() const { return low + 255; }
+  int high() const { return low + (1 << bits) - 1; }
   Activation rounding() const { return {Activation::Curve::grid, step, 0, low * step, high() * step}; }
   bool operator==(const Grid&) const = default;
 };

@@ -63,12 +63,14 @@ Method choose_method(const Sweep& sweep, int groups) {
 Operands choose_operands(const Workload& workload, Method method, const Processor& processor) {
   if (workload.groups > 1 || method == Method::onednn) return Operands::floats;
   if (method == Method::stem)
-    return workload.rough_bits > 0 && !workload.quantized && processor.dots_int16 ? Operands::int16 : Operands::floats;
+    return workload.rough_bits > 0 && workload.quantized_bits == 0 && processor.dots_int16 ? Operands::int16
+                                                                                           : Operands::floats;
   const int inputs = workload.sweep.input.channels;
   const int outputs = workload.sweep.output.channels;
   const int depth = method == Method::direct ? inputs * workload.sweep.window.taps() : inputs;
-  if ((workload.quantized || workload.rough_bits > 0) && depth >= 32 && outputs >= 32) {
-    const bool takes_bytes = workload.quantized || workload.rough_bits == 8;
+  if ((workload.quantized_bits > 0 || workload.rough_bits > 0) && depth >= 32 && outputs >= 32) {
+    if (workload.quantized_bits == 7 && method == Method::direct && processor.pairs_bytes()) return Operands::int7;
+    const bool takes_bytes = workload.quantized_bits > 0 || workload.rough_bits == 8;
     if (takes_bytes && method == Method::direct && processor.dots_bytes) return Operands::int8;
     if (processor.dots_int16) return Operands::int16;
   }
@@ -105,7 +107,7 @@ int Algorithm::tile() const {
 }
 
 std::string to_string(const Algorithm& algorithm) {
-  constexpr std::array kOperands = {"", " paired", " bf16", " int16", " int8"};
+  constexpr std::array kOperands = {"", " paired", " bf16", " int16", " int8", " int7"};
   constexpr std::array kMethods = {"direct",          "Winograd F(4,3)", "Winograd F(5,3)", "Winograd F(6,3)",
                                    "Winograd F(5,4)", "narrow",          "depthwise",       "oneDNN"};
   return std::string(kMethods[static_cast<int>(algorithm.method)]) + kOperands[static_cast<int>(algorithm.operands)] +
@@ -119,7 +121,8 @@ Algorithm choose_algorithm(const Workload& workload, const Processor& processor)
   }
   // Narrow layers gain little from fewer bits, and are the ones that read pixels or give scores.
   if (std::min(sweep.input.channels, sweep.output.channels) >= 32) {
-    if (workload.quantized && workload.groups == 1 && processor.has_amx) return {Method::onednn, Operands::int8};
+    if (workload.quantized_bits > 0 && workload.groups == 1 && processor.has_amx)
+      return {Method::onednn, Operands::int8};
     if (workload.bf16) return {Method::onednn, Operands::bf16};
   }
   const Method method = choose_method(sweep, workload.groups);

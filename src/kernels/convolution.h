@@ -82,9 +82,12 @@ enum class Operands {
   int16,  ///< For direct, Winograd and an unquantised stem. All but a quantised direct product round their operands to
           ///< about 13 bits.
   int8,   ///< For direct; and with a quantised filter for oneDNN, which saturates unless the processor dots bytes.
+  int7,   ///< Bytes, paired as floats are. For direct, with a grid of 7 bits and weights within kLargestInt7.
 };
 
-inline bool are_integers(Operands operands) { return operands == Operands::int16 || operands == Operands::int8; }
+inline constexpr int kLargestInt7 = 63;
+
+inline bool are_integers(Operands operands) { return operands >= Operands::int16; }
 
 struct Algorithm {
   Method method = Method::direct;
@@ -103,9 +106,9 @@ std::string to_string(const Algorithm& algorithm);
 struct Workload {
   Sweep sweep;
   int groups = 1;
-  bool bf16 = false;  ///< Rounding to bfloat16 is allowed.
-  bool quantized = false;
-  int rough_bits = 0;  ///< Rounding to integers of 16 or 8 bits is allowed, though the filter is not quantised.
+  bool bf16 = false;       ///< Rounding to bfloat16 is allowed.
+  int quantized_bits = 0;  ///< Of a quantised filter and its grid: 8 or 7.
+  int rough_bits = 0;      ///< Rounding to integers of 16 or 8 bits is allowed, though the filter is not quantised.
 };
 
 /// The fastest on such a processor. It does not depend on the number of threads.

@@ -90,7 +90,14 @@ class DirectConvolution final : public Direct {
   }
 
   /// Of a word, beside the plain product's.
-  double dense_cost() const { return operands_ == Operands::floats ? 1 : operands_ == Operands::int16 ? 1.1 : 0.9; }
+  double dense_cost() const {
+    switch (operands_) {
+      case Operands::floats: return 1;
+      case Operands::int16: return 1.1;
+      case Operands::int7: return 0.75;
+      default: return 0.9;
+    }
+  }
 
   /// Weights that fit no near cache must serve more rows each time they are read.
   int block_rows(bool sparse) const {

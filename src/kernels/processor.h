@@ -9,6 +9,9 @@ struct Processor {
   bool dots_bytes = false;  ///< It sums those of four bytes, without saturation: VNNI, or Arm's dot product.
   bool has_bf16 = false;
   bool has_amx = false;
+
+  /// Whether bytes of 7 bits multiply faster than those of 8.
+  bool pairs_bytes() const { return adds_apart && dots_bytes; }
 };
 
 /// As far as the kernels of the instruction set in use can reach it.

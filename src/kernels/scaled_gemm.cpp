@@ -76,6 +76,7 @@ template <typename K, int kRows>
 HWY_NOINLINE void multiply_strip(const ScaledMatrix& matrix, const Strip& strip, const float* packed) {
   const std::ptrdiff_t block = strip.first_word / matrix.layout.block_depth();
   const float* starts = matrix.starts + block * matrix.padded_columns() + strip.first_column;
+  const float* paired_starts = K::kValues == 4 && K::kPairs ? matrix.paired_starts + (starts - matrix.starts) : starts;
   const float* factors = matrix.columns + strip.first_column;
   const float* right = strip.right;
   const float* const end = packed + (strip.depth + kLineWords) * K::kRows;
@@ -84,11 +85,10 @@ HWY_NOINLINE void multiply_strip(const ScaledMatrix& matrix, const Strip& strip,
 
   for (int column = 0; column < strip.columns; column += kPanelWidth) {
     const auto start_at = [&](int r, int c) HWY_ATTR {
-      if constexpr (K::kValues == 4) return load(starts + column + c);
-      if (!K::pairs_row(r)) return splat(0);
+      if (!K::pairs_row(r)) return K::kValues == 4 ? load(starts + column + c) : splat(0);
       const float* terms = packed + r * kLineWords;
       return K::kValues == 1 ? load(starts + column + c) + splat(terms[kEvenStart + c / kLanes % 2])
-                             : add_integers(load(starts + column + c), splat(terms[kEvenStart]));
+                             : add_integers(load(paired_starts + column + c), splat(terms[kEvenStart]));
     };
     Sums<kRows> sums;  // Held at both ends, or GCC moves them between a register for floats and one for integers.
     for_each_sum(sums, [&](int r, int c, Vector& sum) HWY_ATTR { sum = held(start_at(r, c)); });
@@ -159,7 +159,11 @@ void multiply_as(const ScaledMatrix& right, const Product& product, Buffer& scra
 void multiply_scaled(const ScaledMatrix& right, const Product& product, Buffer& scratch) {
   if (right.operands == Operands::paired)
     return multiply_as<Kind<Operands::paired, false, true>>(right, product, scratch);
-  const bool in_bytes = right.operands == Operands::int8;
+  if constexpr (kHasTallStrips) {
+    if (right.has_dot && right.operands == Operands::int7)
+      return multiply_as<Kind<Operands::int7, true, true, false>>(right, product, scratch);
+  }
+  const bool in_bytes = right.word_values() == 4;
   if constexpr (DETPORT_AVX || DETPORT_NEON) {
     if (right.has_dot && in_bytes && right.grid)
       return multiply_as<Kind<Operands::int8, true, false, false>>(right, product, scratch);

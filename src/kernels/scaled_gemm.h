@@ -23,11 +23,14 @@ constexpr bool is_paired(int pair, int vector) { return (pair + vector) % 2 == 1
 // Of int16 operands, two values add up within 16 bits, and the dot product of two blocks stays within 32.
 inline constexpr float kLargestInt16 = 16000;
 inline constexpr float kLongestInt16 = 46000;
+/// Of two paired int7 on the left, the first is raised by this and the second lowered. Their sums with the weights
+/// then fit an unsigned and a signed byte.
+inline constexpr int kPairShift = 64;
 /// Bytes that are scaled, where there is no grid, lie on this one.
 inline constexpr Grid kSignedBytes{.low = -128};
 
 constexpr int values_in_word(Operands operands) {
-  return operands == Operands::int8 ? 4 : operands == Operands::int16 ? 2 : 1;
+  return operands >= Operands::int8 ? 4 : operands == Operands::int16 ? 2 : 1;
 }
 
 /// One right-hand matrix: its value at row k and column c is word(k, c) * inputs[k] * columns[c].
@@ -44,6 +47,7 @@ struct ScaledMatrix {
   /// For each block of the depth and each column, the word with which its sums start. Sums of floats end with it too,
   /// and it is half of their terms: they then stay smaller on the way, and round less.
   float* starts = nullptr;
+  float* paired_starts = nullptr;  ///< Likewise, for the rows of int7 that are paired.
 
   int word_values() const { return values_in_word(operands); }
   int padded_columns() const { return layout.panels() * layout.panel_width(); }

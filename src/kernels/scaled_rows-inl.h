@@ -127,11 +127,19 @@ HWY_INLINE Vector partners(const Line& words, int vector) {
   return kLanes == 1 ? words[vector ^ 1] : hn::Reverse2(Floats(), words[vector]);
 }
 
+/// Applies kPairShift.
+template <typename V>
+HWY_INLINE V shift_apart(V words) {
+  const hn::Repartition<std::uint64_t, hn::DFromV<V>> pairs;
+  constexpr std::uint64_t kShifts = 0x01010101ULL * kPairShift + 0x0101010100000000ULL * (256 - kPairShift);
+  return add_parts<4>(words, hn::BitCast(hn::DFromV<V>(), hn::Set(pairs, kShifts)));
+}
+
 /// Writes one row's words and, if it is paired, the starts of its sums. `words_at` gives the words whose first values
 /// lie at a place, and have an index in the block.
 template <typename K, bool kIsPaired, typename Words>
 HWY_INLINE void pack_row(const StripValues<K>& values, int row, const Words& words_at, float* packed) {
-  Line terms;  // Each pair's is in the lanes of both its words.
+  Line terms;  // Each pair's is in the lane of its first word.
   DETPORT_UNROLL
   for (Vector& term : terms) term = splat(0);
   float* line = packed;
@@ -142,14 +150,17 @@ HWY_INLINE void pack_row(const StripValues<K>& values, int row, const Words& wor
       line += kLineWords * K::kRows;
       Line words;
       DETPORT_UNROLL
-      for (int v = 0; v < kLineWords / kLanes; ++v)
-        store(words[v] = words_at(from + v * kLanes, k + v * kLanes), line + v * kLanes);
+      for (int v = 0; v < kLineWords / kLanes; ++v) {
+        Vector some = words_at(from + v * kLanes, k + v * kLanes);
+        if constexpr (kIsPaired && K::kValues == 4) some = shift_apart(some);
+        store(words[v] = some, line + v * kLanes);
+      }
       DETPORT_UNROLL
       for (int v = 0; kIsPaired && v < kLineWords / kLanes; ++v) {
         if constexpr (K::kValues == 1) {
           terms[v] = hn::NegMulAdd(words[v], partners(words, v), terms[v]);
         } else {
-          terms[v] = as_words(as_integers(terms[v]) - as_integers(dot<2>(words[v], partners(words, v))));
+          accumulate_dot<K::kValues, K::kHasDot>(words[v], partners(words, v), terms[v]);
         }
       }
     }
@@ -165,7 +176,7 @@ HWY_INLINE void pack_row(const StripValues<K>& values, int row, const Words& wor
   } else {
     std::uint32_t sum = 0;
     DETPORT_UNROLL
-    for (int word = 0; word < kLineWords; word += 2) sum += std::bit_cast<std::uint32_t>(lanes[word]);
+    for (int word = 0; word < kLineWords; word += 2) sum -= std::bit_cast<std::uint32_t>(lanes[word]);
     packed[kEvenStart] = std::bit_cast<float>(sum);
   }
 }

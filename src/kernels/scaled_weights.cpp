@@ -98,6 +98,13 @@ HWY_INLINE Vector take_pair(const ScaledMatrix& matrix, int pair, int column, Ve
   }
 }
 
+/// What they take besides, in the rows of int7 that are paired.
+HWY_INLINE Vector take_shifted_pair(Vector first, Vector second, Vector start) {
+  const Vector shifts = as_words(hn::Set(hn::RebindToSigned<Floats>(), 0x01010101 * kPairShift));
+  return as_words(as_integers(start) - as_integers(dot<4>(first, second)) - as_integers(dot<4>(shifts, first)) +
+                  as_integers(dot<4>(shifts, second)));
+}
+
 /// Floats may be written where they are read.
 template <int kValues>
 void write_words(const Source& source, const ScaledMatrix& matrix, const std::vector<float>& per_input) {
@@ -117,13 +124,17 @@ void write_words(const Source& source, const ScaledMatrix& matrix, const std::ve
     for (int block = 0; block < layout.depth(); block += layout.block_depth(), starts += matrix.padded_columns()) {
       float* words = matrix.words + layout.offset(block, column / kPanelWidth) + column % kPanelWidth;
       Vector start = splat(0);
+      Vector paired = splat(0);
       for (int word = 0; word < std::min(layout.block_depth(), layout.depth() - block); word += 2) {
         const Vector first = word_at(block + word);
         const Vector second = word_at(block + word + 1);
         store(first, words + word * kPanelWidth);
         store(second, words + (word + 1) * kPanelWidth);
         start = take_pair<kValues>(matrix, word / 2, column, first, second, start);
+        if (matrix.paired_starts != nullptr) paired = take_shifted_pair(first, second, paired);
       }
+      if (matrix.paired_starts != nullptr)
+        store(add_integers(start, paired), matrix.paired_starts + (starts - matrix.starts));
       store(kValues == 1 ? start * splat(0.5F) : start, starts);
     }
   }
@@ -166,7 +177,7 @@ ScaledMatrices::ScaledMatrices(Buffer packed, const PackedLayout& layout, int co
   words_ = values == 1 ? std::move(packed) : Buffer(count * word_stride);
   const std::ptrdiff_t inputs = std::ptrdiff_t{matrix.layout.depth()} * values;
   const std::ptrdiff_t blocks = divide_up(matrix.layout.depth(), matrix.layout.block_depth());
-  const std::ptrdiff_t factors = inputs + (1 + blocks) * matrix.padded_columns();
+  const std::ptrdiff_t factors = inputs + (1 + (operands == Operands::int7 ? 2 : 1) * blocks) * matrix.padded_columns();
   factors_ = Buffer(count * factors);
   std::fill_n(factors_.data(), factors_.size(), 0.0F);
   for (int index = 0; index < count; ++index) {
@@ -174,6 +185,7 @@ ScaledMatrices::ScaledMatrices(Buffer packed, const PackedLayout& layout, int co
     matrix.inputs = factors_.data() + index * factors;
     matrix.columns = matrix.inputs + inputs;
     matrix.starts = matrix.columns + matrix.padded_columns();
+    if (operands == Operands::int7) matrix.paired_starts = matrix.starts + blocks * matrix.padded_columns();
     matrices_.push_back(matrix);
   }
   parallel_for(count, [&](std::int64_t index, int) {

@@ -5,7 +5,7 @@ namespace detport::quantize {
 Form form_for(const targets::Target& target) {
   // Without VNNI, x86 adds two products of a byte and a weight in 16 bits, and saturates. 2 * 255 * 64 still fits.
   constexpr int kUnsaturated = 64;
-  Form form{.rounds_shortcuts = true, .takes_thin_layers = true, .uses_winograd = false};
+  Form form{.rounds_shortcuts = true, .takes_thin_layers = true, .uses_winograd = false, .takes_seven_bits = false};
   if (target.runtime == targets::Runtime::tensorrt) {
     form.symmetric = true;
     form.rounds_outputs = target.takes_calibration_cache();

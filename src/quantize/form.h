@@ -17,6 +17,8 @@ struct Form {
   bool takes_single_outputs = true;  ///< Layers with one output channel.
   /// Winograd's method multiplies 16 bits anyway, so the layers that suit it are not rounded to 8 first.
   bool uses_winograd = !kernels::this_processor().has_amx;
+  /// Layers that it hardly harms take 7 bits, which multiply faster.
+  bool takes_seven_bits = kernels::this_processor().pairs_bytes();
 };
 
 Form form_for(const targets::Target& target);

@@ -65,6 +65,16 @@ double squared_distance(const Tensor& a, const Tensor& b) {
   return sum;
 }
 
+/// By harm for their share.
+std::vector<std::size_t> worst_first(std::span<const Trade> layers) {
+  std::vector<std::size_t> order(layers.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) {
+    return layers[index].harm / std::max(layers[index].share, std::numeric_limits<double>::epsilon());
+  });
+  return order;
+}
+
 }  // namespace
 
 std::vector<double> measure_harms(const Network& network, std::span<const Tensor> samples, std::span<const int> kinds) {
@@ -91,19 +101,14 @@ std::vector<double> measure_harms(const Network& network, std::span<const Tensor
 }
 
 std::vector<bool> choose_layers(std::span<const Trade> layers) {
-  std::vector<std::size_t> order(layers.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) {
-    return layers[index].harm / std::max(layers[index].share, std::numeric_limits<double>::epsilon());
-  });
   std::vector<bool> in_int8(layers.size());
   double harm = 0;
-  double in_float = 0;
   for (std::size_t index = 0; index < layers.size(); ++index) {
     in_int8[index] = layers[index].harm <= kBearable;
-    in_int8[index] ? harm += layers[index].harm : in_float += layers[index].share;
+    if (in_int8[index]) harm += layers[index].harm;
   }
-  for (const std::size_t index : order) {
+  double in_float = 0;
+  for (const std::size_t index : worst_first(layers)) {
     if (harm <= kHarmless) break;
     if (!in_int8[index]) continue;
     if (harm <= kBearable && in_float + layers[index].share > kMostInFloat) break;
@@ -112,6 +117,22 @@ std::vector<bool> choose_layers(std::span<const Trade> layers) {
     harm -= layers[index].harm;
   }
   return in_int8;
+}
+
+std::vector<bool> choose_seven_bits(std::span<const Trade> layers, const std::vector<bool>& in_int8) {
+  constexpr double kMoreHarm = 3;  // Steps of twice the size make four times the squared error.
+  double room = kBearable;
+  for (std::size_t index = 0; index < layers.size(); ++index) room -= in_int8[index] ? layers[index].harm : 0;
+  room = std::min(room, kHarmless);
+  std::vector<bool> chosen(layers.size());
+  std::vector<std::size_t> order = worst_first(layers);
+  std::ranges::reverse(order);
+  for (const std::size_t index : order) {
+    const double more = kMoreHarm * layers[index].harm;
+    chosen[index] = in_int8[index] && layers[index].gains_by_seven_bits && more <= room;
+    if (chosen[index]) room -= more;
+  }
+  return chosen;
 }
 
 }  // namespace detport::quantize

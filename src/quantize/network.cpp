@@ -9,6 +9,7 @@
 #include "graph/passes/edit.h"
 #include "graph/passes/node_edits.h"
 #include "run/engine/plan/plan.h"
+#include "run/engine/plan/quantized.h"
 #include "run/engine/run_graph.h"
 
 namespace detport::quantize {
@@ -104,15 +105,24 @@ double Network::flops_of(const Node& layer) const {
          static_cast<double>(weights->dim(by_columns ? -1 : 0));
 }
 
+Tensor Network::own_bias(const Layer& layer) const {
+  Tensor zeros(DataType::float32, {floats_of(layer).dim(layer.candidate.axis)});
+  const std::optional<NodeInput>& place = layer.candidate.bias;
+  if (!place || !graph_.nodes[place->node].has_input(place->input)) return zeros;
+  const Tensor& own = *graph_.constant(graph_.nodes[place->node].inputs[place->input]);
+  return node_of(layer).op == "MatMul" ? own : own.reshaped(zeros.shape());
+}
+
 // The levels of a pyramid share weights, and then share the integers too.
-void Network::round_all_weights() {
+void Network::round_weights_of(std::span<Layer* const> layers, int largest) {
   std::map<std::pair<std::string, int>, std::vector<Layer*>> users;
-  for (Layer& layer : layers_) {
-    if (!layer.candidate.is_winograd) users[{node_of(layer).inputs[1], layer.candidate.axis}].push_back(&layer);
+  for (Layer* layer : layers) {
+    layer->bias = own_bias(*layer);
+    users[{node_of(*layer).inputs[1], layer->candidate.axis}].push_back(layer);
   }
   std::vector<const std::vector<Layer*>*> groups;
   groups.reserve(users.size());
-  for (const auto& [weights, layers] : users) groups.push_back(&layers);
+  for (const auto& [weights, group] : users) groups.push_back(&group);
   parallel_for(std::ssize(groups), [&](std::int64_t index, int) {
     const Layer& first = *groups[index]->front();
     std::vector<float> least_scales(first.bias.size());
@@ -123,8 +133,7 @@ void Network::round_all_weights() {
         ++least;
       }
     }
-    const IntegerWeights weights =
-        round_weights(floats_of(first), first.candidate.axis, form_.largest_weight, least_scales);
+    const IntegerWeights weights = round_weights(floats_of(first), first.candidate.axis, largest, least_scales);
     for (Layer* layer : *groups[index]) {
       layer->weights = weights;
       correct_bias(*layer);
@@ -145,17 +154,28 @@ void Network::settle() {
   histograms_.clear();
   for (const Node& node : graph_.nodes) flops_ += flops_of(node);
   std::erase_if(layers_, [](const Layer& layer) { return layer.input_means.means().empty(); });
+  std::vector<Layer*> rounded;
   for (Layer& layer : layers_) {
     const double saved = layer.candidate.is_winograd ? kWinogradSaving * flops_of(node_of(layer)) : 0;
     layer.flops = flops_of(node_of(layer)) - saved;
     flops_ -= saved;
-    layer.bias = Tensor(DataType::float32, {floats_of(layer).dim(layer.candidate.axis)});
-    const std::optional<NodeInput>& place = layer.candidate.bias;
-    if (!place || !graph_.nodes[place->node].has_input(place->input)) continue;
-    const Tensor& own = *graph_.constant(graph_.nodes[place->node].inputs[place->input]);
-    layer.bias = node_of(layer).op == "MatMul" ? own : own.reshaped(layer.bias.shape());
+    if (!layer.candidate.is_winograd) rounded.push_back(&layer);
   }
-  round_all_weights();
+  round_weights_of(rounded, form_.largest_weight);
+}
+
+bool Network::gains_by_seven_bits(const Layer& layer) const {
+  constexpr std::int64_t kLeastSize = 128;
+  const Tensor& weights = floats_of(layer);
+  const std::int64_t outputs = weights.dim(layer.candidate.axis);
+  return form_.takes_seven_bits && !layer.candidate.is_winograd &&
+         std::min(outputs, weights.size() / outputs) >= kLeastSize;
+}
+
+void Network::take_seven_bits(std::span<const std::size_t> indices) {
+  std::vector<Layer*> some;
+  for (const std::size_t index : indices) some.emplace_back(&layers_[index])->has_seven_bits = true;
+  round_weights_of(some, kernels::kLargestInt7);
 }
 
 Graph Network::with_integers(std::span<const Layer* const> chosen) const {
@@ -171,6 +191,7 @@ Graph Network::with_integers(std::span<const Layer* const> chosen) const {
       node.attributes[engine::kRough] = 16;
       continue;
     }
+    if (layer->has_seven_bits) node.attributes[engine::kBits] = 7;
     const passes::Levels& input = roundings[node.inputs.front()] = levels_.at(node.inputs.front());
     if (!result.empty()) roundings[*results.insert(result).first] = levels_.at(result);
     integer_layers.insert(node.outputs.front());

@@ -21,6 +21,7 @@ class Network {
     double flops = 0;  ///< For one row of the input, less what Winograd's method spares.
     IntegerWeights weights;
     Tensor bias;  ///< Corrected.
+    bool has_seven_bits = false;
   };
 
   /// `exact` lists the outputs whose last layers stay float. Batch norms must have been folded.
@@ -30,6 +31,10 @@ class Network {
   std::vector<Tensor> observe(const Tensor& input);
   /// Chooses the levels and rounds the weights. It must have been observed.
   void settle();
+  /// Whether a layer would be faster in 7 bits.
+  bool gains_by_seven_bits(const Layer& layer) const;
+  /// Rounds the weights of these of its layers again, to 7 bits.
+  void take_seven_bits(std::span<const std::size_t> indices);
 
   const Graph& graph() const { return graph_; }
   const std::vector<Layer>& layers() const { return layers_; }
@@ -44,7 +49,8 @@ class Network {
   void note(const std::string& name, const Tensor& value);
   double flops_of(const Node& layer) const;
   const Tensor& floats_of(const Layer& layer) const { return *graph_.constant(node_of(layer).inputs[1]); }
-  void round_all_weights();
+  Tensor own_bias(const Layer& layer) const;
+  void round_weights_of(std::span<Layer* const> layers, int largest);
   void correct_bias(Layer& layer) const;
 
   Graph graph_;

@@ -172,7 +172,7 @@ Quantized Calibrator::finish() && {
         measure_harms(network, inputs_for(index), index == 0 ? kinds_of_trunk(detector_) : kinds);
     for (auto harm = harms.begin(); const Network::Layer& layer : network.layers()) {
       const Node& node = network.node_of(layer);
-      trades.push_back({*harm++, rows * layer.flops});
+      trades.push_back({*harm++, rows * layer.flops, network.gains_by_seven_bits(layer)});
       report.layers.push_back({node.name.empty() ? node.outputs.front() : node.name});
     }
   }
@@ -180,8 +180,14 @@ Quantized Calibrator::finish() && {
   const std::vector<bool> in_int8 = choose_layers(trades);
   require(std::ranges::count(in_int8, true) > 0,
           "none of its layers can be in int8; leave `precision` and `calibration` out");
+  const std::vector<bool> in_seven_bits = choose_seven_bits(trades, in_int8);
 
   for (std::size_t index = 0, number = 0; index < networks_.size(); ++index) {
+    std::vector<std::size_t> coarser;
+    for (std::size_t layer = 0; layer < networks_[index].layers().size(); ++layer) {
+      if (in_seven_bits[number + layer]) coarser.push_back(layer);
+    }
+    networks_[index].take_seven_bits(coarser);
     std::vector<const Network::Layer*> chosen;
     for (const Network::Layer& layer : networks_[index].layers()) {
       LayerHarm& entry = report.layers[number];

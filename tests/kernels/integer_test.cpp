@@ -16,9 +16,10 @@ using test::kThreeByThree;
 
 /// Steps are powers of two, so that the float64 reference is the integer one, and float32 holds it.
 struct QuantizedProblem {
-  QuantizedProblem(MapShape shape, int outputs, Window window, int low, float density = 1, int largest = 127)
+  QuantizedProblem(MapShape shape, int outputs, Window window, int low, float density = 1, int largest = 127,
+                   int bits = 8)
       : given(shape, outputs, window, 1, density), rounded(shape, outputs, window, 1, density) {
-    const Grid grid{0x1p-8F, low};
+    const Grid grid{0x1p-8F, low, bits};
     for (float& value : rounded.input)
       value = grid.step * std::clamp<float>(std::nearbyint(value / grid.step), grid.low, grid.high());
     for (int output = 0; output < outputs; ++output) steps.push_back(output % 2 == 0 ? 0x1p-7F : 0x1p-6F);
@@ -90,6 +91,17 @@ TEST(Integers, TheLargestOperandsDoNotSaturate) {
   }
   for (const Operands operands : {Operands::int16, Operands::int8})
     expect_integer_sums(problem, {Method::direct, operands});
+}
+
+TEST(Integers, PairedBytesGiveTheExactSums) {
+  const Algorithm paired{Method::direct, Operands::int7};
+  for (int rows = 1; rows <= 13; ++rows)
+    expect_integer_sums({{rows, {1, 1}, 37}, 10 + rows, {}, -64, 1, kLargestInt7, 7}, paired);
+  // Many inputs lie at either end of their grid, beside weights of any size.
+  for (const int low : {0, -37, -127})
+    expect_integer_sums({{1, {3, 5}, 1100}, 70, {}, low, 1, kLargestInt7, 7}, paired);
+  expect_integer_sums({{3, {7, 5}, 320}, 40, kStrided, -37, 1, kLargestInt7, 7}, paired);
+  expect_integer_sums({{1, {7, 5}, 768}, 256, {}, 0, 0.05F, kLargestInt7, 7}, paired);
 }
 
 TEST(Integers, OneDnnGivesTheExactSums) {
@@ -203,8 +215,7 @@ TEST(Integers, ARoughStemKeepsTenBitsAndDoesNotOverflow) {
 
 TEST(Integers, EachProcessorGetsItsFastestOperands) {
   const auto choose = [](const Window& window, const Processor& processor, int groups = 1) {
-    return to_string(
-        choose_algorithm({{{1, {96, 96}, 256}, {1, {96, 96}, 256}, window}, groups, false, true}, processor));
+    return to_string(choose_algorithm({{{1, {96, 96}, 256}, {1, {96, 96}, 256}, window}, groups, false, 8}, processor));
   };
   EXPECT_EQ(choose({}, {}), "direct");
   EXPECT_EQ(choose({}, {.dots_int16 = true}), "direct int16");
@@ -212,6 +223,9 @@ TEST(Integers, EachProcessorGetsItsFastestOperands) {
   EXPECT_EQ(choose(kThreeByThree, {.dots_int16 = true, .dots_bytes = true}), "Winograd F(6,3) int16");
   EXPECT_EQ(choose(kThreeByThree, {.dots_bytes = true}), "Winograd F(6,3)");
   EXPECT_EQ(choose(kThreeByThree, {.has_amx = true}), "oneDNN int8");
+  const Workload seven{.sweep = {{1, {9, 9}, 256}, {1, {9, 9}, 256}}, .quantized_bits = 7};
+  EXPECT_EQ(to_string(choose_algorithm(seven, {.adds_apart = true, .dots_bytes = true})), "direct int7");
+  EXPECT_EQ(to_string(choose_algorithm(seven, {.dots_bytes = true})), "direct int8");
   EXPECT_EQ(choose(kThreeByThree, {.dots_int16 = true, .has_amx = true}, 256), "depthwise");
 }
 

@@ -3,12 +3,14 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "graph/core/builder.h"
 #include "graph/interpreter/interpreter.h"
 #include "quantize/harm.h"
 #include "run/engine/plan/plan.h"
+#include "run/engine/run_graph.h"
 #include "support/expect.h"
 #include "support/tensors.h"
 #include "support/tiny_detector.h"
@@ -122,6 +124,38 @@ TEST(ChooseLayers, WeighsHarmAgainstArithmetic) {
               ElementsAre(false, true, true));
   EXPECT_THAT(choose_layers(std::vector<Trade>{{0.5, 0.9}, {1e-6, 0.1}}), ElementsAre(false, true));
   EXPECT_THAT(choose_layers(std::vector<Trade>{{5e-3, 0.6}, {5e-3, 0.4}}), ElementsAre(true, false));
+}
+
+TEST(ChooseSevenBits, TakesTheLeastHarmfulWhileThatAddsLittle) {
+  using testing::ElementsAre;
+  const std::vector<Trade> layers = {
+      {1e-4, 0.1, true}, {1e-4, 0.5, true}, {1e-5, 0.01, true}, {0, 0.2}, {0, 0.1, true}};
+  EXPECT_THAT(choose_seven_bits(layers, {true, true, true, true, false}), ElementsAre(false, true, true, false, false));
+  EXPECT_THAT(choose_seven_bits(std::vector<Trade>{{6.3e-3, 0.5}, {1e-4, 0.5, true}}, {true, true}),
+              ElementsAre(false, false));
+}
+
+TEST(Network, SevenBitsDoubleTheEnginesError) {
+  Builder b;
+  const Shape shape = {200, 128};
+  const Value x = b.input("x", DataType::float32, shape);
+  b.output("y", b.op("Gemm", {x, b.constant(test::noise({128, 128}, 3)), b.constant(test::noise({128}, 2))}),
+           DataType::float32, {});
+  Network network(std::move(b).finish(), {.takes_seven_bits = true}, {});
+  const Tensor input = ops::compute("Add", {test::noise(shape), Tensor::scalar(0.5F)});
+  const std::vector<float> expected = network.observe(input).front().to_floats();
+  network.settle();
+  const auto error = [&] {
+    const Graph graph = network.with_integers(std::array{&network.layers().at(0)});
+    const std::vector<float> actual = engine::run_graph(graph, {input}).front().to_floats();
+    double squares = 0;
+    for (std::size_t i = 0; i < actual.size(); ++i) squares += std::pow(actual[i] - expected[i], 2);
+    return std::sqrt(squares);
+  };
+  const double with_eight = error();
+  ASSERT_TRUE(network.gains_by_seven_bits(network.layers().at(0)));
+  network.take_seven_bits(std::array<std::size_t, 1>{0});
+  EXPECT_NEAR(error() / with_eight, 2, 0.2);
 }
 
 Quantized tiny_in(const Form& form, Detector detector = test::tiny_mask_rcnn()) {

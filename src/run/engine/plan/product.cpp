@@ -22,7 +22,7 @@ Product convolution_of(const PlanBuilder& plan, const Node& node) {
 kernels::Algorithm algorithm_for(const PlanBuilder& plan, const Product& product) {
   const kernels::Filter& filter = product.weights.filter;
   kernels::Workload workload{product.sweep, filter.groups, plan.options().precision == Precision::bf16,
-                             filter.quantization.has_value(), product.rough_bits};
+                             filter.quantization ? filter.quantization->input.bits : 0, product.rough_bits};
   if (const int batch = plan.options().usual_batch) workload.sweep.input.batch = workload.sweep.output.batch = batch;
   return kernels::choose_algorithm(workload);
 }

@@ -20,6 +20,11 @@ void set_grid(Node& node, const kernels::Grid& grid) {
   node.attributes["grid_low"] = std::int64_t{grid.low};
 }
 
+kernels::Grid with_seven_bits(const kernels::Grid& grid) {
+  constexpr float kCoarser = 255.0F / 127;
+  return {grid.step * kCoarser, static_cast<int>(std::lround(grid.low / kCoarser)), 7};
+}
+
 /// The axis of a layer's weights along which its outputs lie.
 std::int64_t output_axis(const Node& layer) {
   return layer.op == "Conv" || (layer.op == "Gemm" && layer.integer("transB", 0) != 0) ? 0 : 1;
@@ -95,7 +100,8 @@ class Respeller {
     Node layer = node;
     layer.inputs[1] = dequantize->inputs[0];
     layer.attributes["steps"] = steps;
-    set_grid(layer, grid_of(*rounding).value_or(kernels::Grid{}));
+    const kernels::Grid grid = grid_of(*rounding).value_or(kernels::Grid{});
+    set_grid(layer, node.integer(kBits, 8) == 7 ? with_seven_bits(grid) : grid);
     if (const Node* bias = producer(node, 2, "DequantizeLinear")) layer.inputs[2] = folded(*bias);
     if (is_fast_layer(typed_, layer)) node = std::move(layer);
   }
@@ -124,7 +130,8 @@ void take_quantization(passes::StaticGraph& graph) {
 
 std::optional<kernels::Grid> grid_of(const Node& node) {
   if (!node.has("grid_step")) return std::nullopt;
-  return kernels::Grid{node.real("grid_step"), static_cast<int>(node.integer("grid_low", 0))};
+  return kernels::Grid{node.real("grid_step"), static_cast<int>(node.integer("grid_low", 0)),
+                       static_cast<int>(node.integer(kBits, 8))};
 }
 
 }  // namespace detport::engine
