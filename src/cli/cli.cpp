@@ -208,8 +208,8 @@ void declare_verify(Command command, Arguments& a) {
 
 void declare_run(Command command, Arguments& a) {
   command.model()->required();
-  command.paths("INPUT", "", "Pictures, folders of them, videos, or - for raw frames on standard input", a.pictures)
-      ->required();
+  // If it were required, CLI11 would give it the last of the words after --calibration, and the others would be lost.
+  command.paths("INPUT", "", "Pictures, folders of them, videos, or - for raw frames on standard input", a.pictures);
   command.text("-o,--output,--json", "FILE", "Write the results there; - for standard output", a.output);
   command.text("--format", "results|dataset|jsonl|csv", "COCO results by default, or as the file is named", a.format);
   command.text("--masks", "rle|polygons|labels",

@@ -183,6 +183,10 @@ std::pair<Model, std::vector<std::string>> load_model(const Arguments& arguments
 }  // namespace
 
 Status run_command(const Arguments& arguments) {
+  require(!arguments.pictures.empty(), "INPUT is required; {}",
+          arguments.run.calibration.empty()
+              ? "see `detport run --help`"
+              : "--calibration takes all the paths after it, so put the pictures to run before it");
   const Destination destination(arguments);
   if (arguments.tiles.size > 0) api::check_tiles(arguments.tiles);
   const api::InputList list = inputs_of(arguments);
