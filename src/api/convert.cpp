@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <filesystem>
 
 #include "api/calibration.h"
 #include "api/check.h"
@@ -245,6 +246,9 @@ ConvertReport convert(const std::string& path, const std::string& target_name, c
   if (kit) kit->commit();
   if (triton) triton->write(model_files);
   for (OutputFile& file : side_files) file.commit();
+  const std::string cache = output + ".calibration";
+  if (std::error_code missing; std::ranges::count(report.files, cache) == 0 && std::filesystem::exists(cache, missing))
+    report.notes.push_back(fmt::format("{} is from an earlier model, and does not suit this one", cache));
   report.next_step = next.lines;
   return report;
 }

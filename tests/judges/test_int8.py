@@ -130,6 +130,11 @@ def test_says_what_is_wrong_with_the_calibration(detport, convert, root, picture
     assert "finds nothing" in convert("onnx", tmp_path / "m.onnx", "--calibration", pictures / "c.png", status=2)
 
 
+def test_run_takes_none_of_its_pictures_from_those_to_calibrate_on(detport, example, pictures):
+    words = ("--precision", "int8", "--calibration", pictures, pictures / "a.png", pictures / "b.png")
+    assert "put the pictures to run before it" in detport("run", example / "model.onnx", *words, status=2).stderr
+
+
 def test_pictures_without_objects_calibrate_nothing(detport, convert, example, pictures, tmp_path):
     blank = ("--calibration", pictures / "c.png")
     assert "finds nothing" in convert("onnx", tmp_path / "m.onnx", *blank, "--no-verify", status=2)
@@ -155,5 +160,6 @@ def test_a_triton_repository_leaves_no_cache_of_an_earlier_model(detport, conver
     convert("tensorrt-7.2", tmp_path / "m.onnx", "--calibration", pictures / "a.png", *words)
     assert beside.read_text() == served.read_text()
     in_floats = ("--target", "tensorrt-7.2", "--size", "360x480", *FEW_BOXES, "-o", tmp_path / "m.onnx")
-    detport("convert", example / "model.onnx", *in_floats, *words)
+    said = detport("convert", example / "model.onnx", *in_floats, *words)
+    assert "m.onnx.calibration is from an earlier model" in " ".join((said.stdout + said.stderr).split())
     assert not served.exists()
