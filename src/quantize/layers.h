@@ -21,7 +21,7 @@ struct Candidate {
   int axis = 0;                   ///< Of the output channels in its weights.
   std::optional<NodeInput> bias;  ///< Where its bias is, or can be put. A MatMul's is in the Add after it.
   std::string result;             ///< What it must round of its own output, after any ReLU; empty for nothing.
-  bool is_winograd = false;       ///< It keeps its floats, and is marked as engine::kRough.
+  bool is_winograd = false;       ///< Or a stem. It keeps its floats, and engine::kRough allows it 16 bits.
 };
 
 /// The last layers before the `exact` outputs are no candidates. Batch norms must have been folded.

@@ -131,7 +131,7 @@ void take_quantization(passes::StaticGraph& graph) {
 std::optional<kernels::Grid> grid_of(const Node& node) {
   if (!node.has("grid_step")) return std::nullopt;
   return kernels::Grid{node.real("grid_step"), static_cast<int>(node.integer("grid_low", 0)),
-                       static_cast<int>(node.integer(kBits, 8))};
+                       node.integer(kBits, 8) == 7 ? 7 : 8};
 }
 
 }  // namespace detport::engine
