@@ -72,6 +72,7 @@ Operands choose_operands(const Workload& workload, Method method, const Processo
     if (workload.quantized_bits == 7 && method == Method::direct && processor.pairs_bytes()) return Operands::int7;
     const bool takes_bytes = workload.quantized_bits > 0 || workload.rough_bits == 8;
     if (takes_bytes && method == Method::direct && processor.dots_bytes) return Operands::int8;
+    if (workload.rough_bits == 8 && method == Method::direct && processor.dots_byte_pairs) return Operands::small_int8;
     if (processor.dots_int16) return Operands::int16;
   }
   const bool pairs = processor.adds_apart && depth % kLineFloats == 0 && depth >= 128 && outputs >= 128;
@@ -107,7 +108,7 @@ int Algorithm::tile() const {
 }
 
 std::string to_string(const Algorithm& algorithm) {
-  constexpr std::array kOperands = {"", " paired", " bf16", " int16", " int8", " int7"};
+  constexpr std::array kOperands = {"", " paired", " bf16", " int16", " int8", " int7", " small int8"};
   constexpr std::array kMethods = {"direct",          "Winograd F(4,3)", "Winograd F(5,3)", "Winograd F(6,3)",
                                    "Winograd F(5,4)", "narrow",          "depthwise",       "oneDNN"};
   return std::string(kMethods[static_cast<int>(algorithm.method)]) + kOperands[static_cast<int>(algorithm.operands)] +

@@ -83,6 +83,7 @@ enum class Operands {
           ///< about 13 bits.
   int8,   ///< For direct; and with a quantised filter for oneDNN, which saturates unless the processor dots bytes.
   int7,   ///< Bytes, paired as floats are. For direct, with a grid of 7 bits and weights within kLargestInt7.
+  small_int8,  ///< Bytes so small that their products are summed in 16 bits. For direct, unquantised.
 };
 
 inline constexpr int kLargestInt7 = 63;

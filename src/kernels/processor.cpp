@@ -22,6 +22,7 @@ Processor describe_processor() {
   // AMD's have had adders with ports of their own since Zen 3, which also brought VPCLMULQDQ.
   return {.adds_apart = __builtin_cpu_is("amd") != 0 && __builtin_cpu_supports("vpclmulqdq") != 0,
           .dots_int16 = true,
+          .dots_byte_pairs = HWY_TARGET == HWY_AVX2,
           .dots_bytes = has(HWY_TARGET == HWY_AVX2 ? dnnl::cpu_isa::avx2_vnni : dnnl::cpu_isa::avx512_core_vnni),
           .has_bf16 = has(dnnl::cpu_isa::avx512_core_bf16),
           .has_amx = has(dnnl::cpu_isa::avx512_core_amx)};

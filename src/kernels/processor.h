@@ -4,9 +4,10 @@ namespace detport::kernels {
 
 /// What a processor does quickly, beyond multiplying floats.
 struct Processor {
-  bool adds_apart = false;  ///< It adds floats in other units than those that multiply them.
-  bool dots_int16 = false;  ///< It sums the products of pairs of 16-bit integers.
-  bool dots_bytes = false;  ///< It sums those of four bytes, without saturation: VNNI, or Arm's dot product.
+  bool adds_apart = false;       ///< It adds floats in other units than those that multiply them.
+  bool dots_int16 = false;       ///< It sums the products of pairs of 16-bit integers.
+  bool dots_byte_pairs = false;  ///< It sums those of two bytes, in 16 bits.
+  bool dots_bytes = false;       ///< It sums those of four bytes, without saturation: VNNI, or Arm's dot product.
   bool has_bf16 = false;
   bool has_amx = false;
 

@@ -35,10 +35,6 @@ HWY_INLINE void add_pair(int pair, const float* left, const float* right, Sums<k
   Vector seconds[kPanelVectors];
   DETPORT_UNROLL
   for (int v = 0; v < kPanelVectors; ++v) {
-    if (!kHasTallStrips && v * kLanes % kLineFloats == 0) {
-      prefetch(right, (kLineWords + 2 * pair) * kPanelWidth + v * kLanes);
-      prefetch(right, (kLineWords + 2 * pair + 1) * kPanelWidth + v * kLanes);
-    }
     firsts[v] = held(load(right + 2 * pair * kPanelWidth + v * kLanes));
     seconds[v] = held(load(right + (2 * pair + 1) * kPanelWidth + v * kLanes));
   }
@@ -79,13 +75,14 @@ HWY_NOINLINE void multiply_strip(const ScaledMatrix& matrix, const Strip& strip,
   const float* paired_starts = K::kValues == 4 && K::kPairs ? matrix.paired_starts + (starts - matrix.starts) : starts;
   const float* factors = matrix.columns + strip.first_column;
   const float* right = strip.right;
+  const float* run_starts = K::kSumsRuns ? matrix.run_starts + (right - matrix.words) / kRunWords : nullptr;
   const float* const end = packed + (strip.depth + kLineWords) * K::kRows;
   const int share = std::min<int>(strip.next_right_share, (kHasTallStrips ? 4 : 1) * kLineFloats);
   std::ptrdiff_t fetched = 0;
 
   for (int column = 0; column < strip.columns; column += kPanelWidth) {
     const auto start_at = [&](int r, int c) HWY_ATTR {
-      if (!K::pairs_row(r)) return K::kValues == 4 ? load(starts + column + c) : splat(0);
+      if (!K::pairs_row(r)) return K::kValues == 4 && !K::kSumsRuns ? load(starts + column + c) : splat(0);
       const float* terms = packed + r * kLineWords;
       return K::kValues == 1 ? load(starts + column + c) + splat(terms[kEvenStart + c / kLanes % 2])
                              : add_integers(load(paired_starts + column + c), splat(terms[kEvenStart]));
@@ -100,11 +97,17 @@ HWY_NOINLINE void multiply_strip(const ScaledMatrix& matrix, const Strip& strip,
         prefetch(strip.next_left, ahead + k);
         prefetch(strip.next_left, ahead + strip.left_stride + k);
       }
-      for (std::ptrdiff_t word = 0; word < kLineWords; word += 2 * kPairsAtOnce) {
-        DETPORT_UNROLL
-        for (int pair = 0; pair < kPairsAtOnce; ++pair) {
-          if ((pair + 1) % (kLinePairs / kFetches) == 0) fetch_before(strip.next_right, fetched += share, share);
-          add_pair<K, kRows>(pair, left + word, right + word * kPanelWidth, sums);
+      for (std::ptrdiff_t word = 0; word < kLineWords; word += K::kSumsRuns ? kRunWords : 2 * kPairsAtOnce) {
+        if constexpr (K::kSumsRuns) {
+          fetch_before(strip.next_right, fetched += share, share);
+          add_run(left + word, right + word * kPanelWidth, run_starts, sums);
+          run_starts += kPanelWidth;
+        } else {
+          DETPORT_UNROLL
+          for (int pair = 0; pair < kPairsAtOnce; ++pair) {
+            if ((pair + 1) % (kLinePairs / kFetches) == 0) fetch_before(strip.next_right, fetched += share, share);
+            add_pair<K, kRows>(pair, left + word, right + word * kPanelWidth, sums);
+          }
         }
       }
       right += kLineWords * kPanelWidth;
@@ -163,6 +166,10 @@ void multiply_scaled(const ScaledMatrix& right, const Product& product, Buffer& 
     if (right.has_dot && right.operands == Operands::int7)
       return multiply_as<Kind<Operands::int7, true, true, false>>(right, product, scratch);
   }
+#if HWY_TARGET == HWY_AVX2
+  if (right.operands == Operands::small_int8)
+    return multiply_as<Kind<Operands::small_int8, false, false>>(right, product, scratch);
+#endif
   const bool in_bytes = right.word_values() == 4;
   if constexpr (DETPORT_AVX || DETPORT_NEON) {
     if (right.has_dot && in_bytes && right.grid)

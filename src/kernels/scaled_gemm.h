@@ -26,6 +26,11 @@ inline constexpr float kLongestInt16 = 46000;
 /// Of two paired int7 on the left, the first is raised by this and the second lowered. Their sums with the weights
 /// then fit an unsigned and a signed byte.
 inline constexpr int kPairShift = 64;
+/// Without an instruction that dots four bytes, the two halves of so many words are each summed in 16 bits.
+inline constexpr int kRunWords = 8;
+/// Of small_int8, the 16 values in one half of a run are no longer than this. Rounding adds 2 at most, and 181 squared
+/// fits. Two weights in one half of a word add up to 128 at most, so that their products with unsigned bytes fit too.
+inline constexpr float kLongestHalf = 179;
 /// Bytes that are scaled, where there is no grid, lie on this one.
 inline constexpr Grid kSignedBytes{.low = -128};
 
@@ -48,6 +53,7 @@ struct ScaledMatrix {
   /// and it is half of their terms: they then stay smaller on the way, and round less.
   float* starts = nullptr;
   float* paired_starts = nullptr;  ///< Likewise, for the rows of int7 that are paired.
+  float* run_starts = nullptr;     ///< Likewise, for the halves of each run of small_int8. In the order of the words.
 
   int word_values() const { return values_in_word(operands); }
   int padded_columns() const { return layout.panels() * layout.panel_width(); }

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/small_bytes-inl.h"
 #include "kernels/strips-inl.h"
 #include "kernels/words-inl.h"
 
@@ -22,6 +23,7 @@ struct Kind {
   static constexpr int kLineValues = kLineWords * kValues;
   static constexpr bool kHasDot = kDot;
   static constexpr bool kPairs = kIsPaired;
+  static constexpr bool kSumsRuns = kOperands == Operands::small_int8;
   static constexpr bool kScalesRows = kMayLackGrid;
 
   /// Beside an instruction that accumulates integers, three rows in five keep adders and multipliers about equally
@@ -103,16 +105,20 @@ HWY_INLINE void measure_rows(const StripValues<K>& values, const float* inputs, 
         const Vector value = load(piece.rows[r] + k) * input;
         if constexpr (K::kValues < 4) squares[r] = hn::MulAdd(value, value, squares[r]);
         if constexpr (K::kValues > 1) largest[r] = hn::Max(largest[r], hn::Abs(value));
+        if constexpr (K::kSumsRuns) {
+          if (k % K::kLineValues == 0) squares[r] = hn::Max(squares[r], squared_halves(piece.rows[r] + k, inputs));
+        }
       }
     }
   }
   float sizes[round_up(K::kRows, kLanes)];
   DETPORT_UNROLL
   for (int r = 0; r < K::kRows; r += kLanes) {
-    Vector size = hn::Sqrt(fold_each(squares, r, [](Vector a, Vector b) HWY_ATTR { return a + b; }));
+    Vector size = hn::Sqrt(
+        fold_each(squares, r, [](Vector a, Vector b) HWY_ATTR { return K::kSumsRuns ? hn::Max(a, b) : a + b; }));
     if constexpr (K::kValues > 1) {
       const Vector peak = fold_each(largest, r, [](Vector a, Vector b) HWY_ATTR { return hn::Max(a, b); });
-      size = hn::Max(size * splat(1 / kLongestInt16),
+      size = hn::Max(size * splat(1 / (K::kSumsRuns ? kLongestHalf : kLongestInt16)),
                      peak * splat(1 / (K::kValues == 2 ? kLargestInt16 : kSignedBytes.high())));
     }
     store(size, sizes + r);

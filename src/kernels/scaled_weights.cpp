@@ -58,17 +58,42 @@ std::vector<float> even_out(const Source& source, const ScaledMatrix& matrix) {
   return inverses;
 }
 
+/// The least unit in which a column's values, which `at` gives, are small_int8.
+template <typename Values>
+HWY_INLINE Vector small_unit(int depth, const Values& at) {
+  Vector longest = splat(0);
+  Vector largest = splat(0);
+  for (int pairs = 0; pairs < depth; pairs += 2 * kLineWords) {
+    for (int first = pairs; first < pairs + kLineWords; first += kRunWords) {
+      Vector squares = splat(0);
+      for (int k = first; k < std::min(first + kRunWords, depth); ++k) {
+        const Vector a = at(k);
+        const Vector b = k + kLineWords < depth ? at(k + kLineWords) : splat(0);
+        squares += a * a + b * b;
+        largest = hn::Max(hn::Max(largest, hn::Abs(a + b)), hn::Max(hn::Abs(a), hn::Abs(b)));
+      }
+      longest = hn::Max(longest, squares);
+    }
+  }
+  return hn::Max(hn::Sqrt(longest) / splat(kLongestHalf), largest / splat(kSignedBytes.high()));
+}
+
 /// Scales the columns' factors so that the longest block of each column has the size that its operands allow.
 void fit_columns(const Source& source, const ScaledMatrix& matrix, const std::vector<float>& per_input) {
   const int block = matrix.layout.block_depth() * matrix.word_values();
   for (int column = 0; column < matrix.padded_columns(); column += kLanes) {
     const Vector scale = inverse(load(matrix.columns + column));
+    const auto at = [&](int k) HWY_ATTR { return source.at(k, column) * scale * splat(per_input[k]); };
+    if (matrix.operands == Operands::small_int8) {
+      store(load(matrix.columns + column) * small_unit(matrix.depth, at), matrix.columns + column);
+      continue;
+    }
     Vector longest = splat(0);
     Vector largest = splat(0);
     for (int first = 0; first < matrix.depth; first += block) {
       Vector squares = splat(0);
       for (int k = first; k < std::min(first + block, matrix.depth); ++k) {
-        const Vector value = source.at(k, column) * scale * splat(per_input[k]);
+        const Vector value = at(k);
         squares += value * value;
         largest = hn::Max(largest, value * value);
       }
@@ -140,6 +165,24 @@ void write_words(const Source& source, const ScaledMatrix& matrix, const std::ve
   }
 }
 
+/// Each byte on the left is 128 too large. A half's sum may wrap around on the way, and is right in the end.
+void write_run_starts(const ScaledMatrix& matrix) {
+  const hn::RebindToSigned<Floats> integers;
+  const Vector lower = as_words(hn::Set(integers, 0x00008080));
+  const Vector upper = as_words(hn::ShiftLeft<16>(as_integers(lower)));
+  for (std::ptrdiff_t run = 0; run < matrix.layout.size(); run += std::ptrdiff_t{kRunWords} * kPanelWidth) {
+    for (int column = 0; column < kPanelWidth; column += kLanes) {
+      Vector halves[2] = {splat(0), splat(0)};
+      for (int word = 0; word < kRunWords; ++word) {
+        const Vector weights = load(matrix.words + run + word * kPanelWidth + column);
+        halves[0] = add_integers(halves[0], dot<4>(lower, weights));
+        halves[1] = add_integers(halves[1], dot<4>(upper, weights));
+      }
+      store(join(halves), matrix.run_starts + run / kRunWords + column);
+    }
+  }
+}
+
 void scale_matrix(const float* packed, const PackedLayout& layout, const float* steps, const ScaledMatrix& matrix) {
   const Source source(packed, layout);
   std::vector<float> per_input(matrix.depth, 1);
@@ -151,6 +194,7 @@ void scale_matrix(const float* packed, const PackedLayout& layout, const float* 
   }
   const int values = matrix.word_values();
   (values == 1 ? write_words<1> : values == 2 ? write_words<2> : write_words<4>)(source, matrix, per_input);
+  if (matrix.run_starts != nullptr) write_run_starts(matrix);
   for (int column = 0; column < layout.columns(); ++column) matrix.columns[column] *= matrix.grid.value_or(Grid{}).step;
 }
 
@@ -177,7 +221,10 @@ ScaledMatrices::ScaledMatrices(Buffer packed, const PackedLayout& layout, int co
   words_ = values == 1 ? std::move(packed) : Buffer(count * word_stride);
   const std::ptrdiff_t inputs = std::ptrdiff_t{matrix.layout.depth()} * values;
   const std::ptrdiff_t blocks = divide_up(matrix.layout.depth(), matrix.layout.block_depth());
-  const std::ptrdiff_t factors = inputs + (1 + (operands == Operands::int7 ? 2 : 1) * blocks) * matrix.padded_columns();
+  const std::ptrdiff_t other_starts = operands == Operands::int7         ? blocks
+                                      : operands == Operands::small_int8 ? matrix.layout.depth() / kRunWords
+                                                                         : 0;
+  const std::ptrdiff_t factors = inputs + (1 + blocks + other_starts) * matrix.padded_columns();
   factors_ = Buffer(count * factors);
   std::fill_n(factors_.data(), factors_.size(), 0.0F);
   for (int index = 0; index < count; ++index) {
@@ -186,6 +233,7 @@ ScaledMatrices::ScaledMatrices(Buffer packed, const PackedLayout& layout, int co
     matrix.columns = matrix.inputs + inputs;
     matrix.starts = matrix.columns + matrix.padded_columns();
     if (operands == Operands::int7) matrix.paired_starts = matrix.starts + blocks * matrix.padded_columns();
+    if (operands == Operands::small_int8) matrix.run_starts = matrix.starts + blocks * matrix.padded_columns();
     matrices_.push_back(matrix);
   }
   parallel_for(count, [&](std::int64_t index, int) {

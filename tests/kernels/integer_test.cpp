@@ -6,6 +6,7 @@
 
 #include "kernels/gemm.h"
 #include "kernels/problem.h"
+#include "kernels/scaled_gemm.h"
 #include "kernels/stem_lines.h"
 
 namespace detport::kernels {
@@ -174,6 +175,37 @@ TEST(Integers, RoughBytesKeepSevenBitsWhateverTheSizeOfARow) {
   }
 }
 
+TEST(Integers, SmallBytesKeepSixBits) {
+  for (const Window& window : {Window{}, kStrided}) {
+    for (const int inputs : {75, 1088}) {
+      const test::Problem problem({2, {7, 5}, inputs}, 40, window);
+      test::for_each_target(
+          [&] { EXPECT_LT(rounding_error(problem, problem, Method::direct, Operands::small_int8), 0x1p-6); });
+    }
+  }
+}
+
+/// Operands of one size all round alike, so each sum is the exact one times one factor, unless it has overflowed.
+TEST(Integers, SmallBytesNeverOverflow) {
+  constexpr int kInputs = 1088;
+  constexpr int kSide = 16;  // Rows and columns with one index are alike, and give the largest sums.
+  for (const int stride : {1, kRunWords, kLineWords, 2 * kLineWords}) {
+    test::Problem problem({kSide, {1, 1}, kInputs}, kSide, {});
+    std::ranges::fill(problem.bias, 0);
+    for (int i = 0; i < kSide * kInputs; ++i) {
+      const int line = i / kInputs;
+      const bool is_negative = line < 2 ? line == 1 : problem.input[i] < 0;
+      problem.input[i] = problem.weights[i] = i % stride != 0 ? 0 : is_negative ? -1 : 1;
+    }
+    test::for_each_target([&] {
+      const std::vector<float> output = problem.run({Method::direct, Operands::small_int8});
+      const double factor = output[0] / problem.exact(0);
+      EXPECT_NEAR(factor, 1, 1 / 44.0) << stride;
+      for (int i = 0; i < std::ssize(output); ++i) ASSERT_NEAR(output[i], factor * problem.exact(i), 1e-3) << stride;
+    });
+  }
+}
+
 TEST(Integers, TheStemsProductGivesTheExactSums) {
   constexpr int kWindows = 2 * kTallRows;
   constexpr int kDepth = 21;
@@ -226,6 +258,10 @@ TEST(Integers, EachProcessorGetsItsFastestOperands) {
   const Workload seven{.sweep = {{1, {9, 9}, 256}, {1, {9, 9}, 256}}, .quantized_bits = 7};
   EXPECT_EQ(to_string(choose_algorithm(seven, {.adds_apart = true, .dots_bytes = true})), "direct int7");
   EXPECT_EQ(to_string(choose_algorithm(seven, {.dots_bytes = true})), "direct int8");
+  const Workload rough{.sweep = seven.sweep, .rough_bits = 8};
+  EXPECT_EQ(to_string(choose_algorithm(rough, {.dots_byte_pairs = true})), "direct small int8");
+  EXPECT_EQ(to_string(choose_algorithm(rough, {.dots_byte_pairs = true, .dots_bytes = true})), "direct int8");
+  EXPECT_EQ(choose({}, {.dots_int16 = true, .dots_byte_pairs = true}), "direct int16");
   EXPECT_EQ(choose(kThreeByThree, {.dots_int16 = true, .has_amx = true}, 256), "depthwise");
 }
 

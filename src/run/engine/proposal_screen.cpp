@@ -30,11 +30,15 @@ Graph rough_logits_of(Graph head) {
 
 /// What suits the integers that this processor screens with.
 struct Tuning {
-  float margin;        ///< Until a larger error is seen. Both are ratios of odds, as errors in logits make them.
+  float margin;        ///< Until a larger error is seen. It is a ratio of odds, as errors in logits make them.
   float most_passing;  ///< The share of the sample.
 };
 
-Tuning tuning() { return kernels::this_processor().dots_bytes ? Tuning{2, 2 / 3.0F} : Tuning{1.1F, 1 / 3.0F}; }
+Tuning tuning() {
+  const kernels::Processor processor = kernels::this_processor();
+  if (processor.dots_bytes) return {2, 2 / 3.0F};
+  return processor.dots_byte_pairs ? Tuning{2.5F, 0.5F} : Tuning{1.1F, 1 / 3.0F};
+}
 
 /// Within what float32 can tell of a score near either end.
 float odds_of(float score) { return (score + 1e-20F) / (1 - score + 1e-4F); }

@@ -79,6 +79,8 @@ TEST(ProposalScreen, GivesWayWhereMostRowsPass) { EXPECT_EQ(exact_rows(with_wide
 TEST(ProposalScreen, LeavesOutRowsBelowAFullList) {
   Detector detector = with_wide_head(0.05F);
   detector.selection.suppression.limit = 4;
+  // The best boxes then stand above the empty ones by more than any processor's margin.
+  for (float& weight : detector.box_stages[0].network.constants.at("scores").mutable_values<float>()) weight *= 2;
   EXPECT_LT(exact_rows(detector), kBoxes / 2);
 }
 
