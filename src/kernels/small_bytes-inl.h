@@ -33,6 +33,7 @@ HWY_INLINE void add_run(const float* left, const float* right, const float* star
   Sums<kRows> halves;
   DETPORT_UNROLL
   for (int word = 0; word < kRunWords; ++word) {
+    prefetch(right, (kLineWords + word) * kPanelWidth);
     Vector weights[kPanelVectors];
     DETPORT_UNROLL
     for (int v = 0; v < kPanelVectors; ++v) weights[v] = held(load(right + word * kPanelWidth + v * kLanes));

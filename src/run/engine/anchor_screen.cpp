@@ -16,7 +16,7 @@ namespace detport::engine {
 namespace {
 
 constexpr kernels::Window kAround{.size = {3, 3}, .padding = {1, 1}};
-constexpr int kCellsAtOnce = 120;
+constexpr int kCellsAtOnce = 60;
 
 /// The layer on so many cells, each with a copy of its window.
 kernels::Sweep over_windows(int inputs, int outputs, int cells) {
