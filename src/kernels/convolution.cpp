@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/gemm.h"
 #include "kernels/winograd.h"
 
 namespace detport::kernels {
@@ -25,7 +26,8 @@ bool suits_winograd(const Sweep& sweep) {
 bool suits_stem(const Sweep& sweep) {
   const Window& window = sweep.window;
   return window.size.height == window.size.width && window.size.height >= 6 && window.size.height <= 2 * kStemTaps &&
-         window.stride.height == 2 && window.dilation == Size{1, 1} && sweep.output.channels % 32 == 0;
+         window.stride.height == 2 && window.dilation == Size{1, 1} &&
+         sweep.output.channels % PackedLayout(1, 1).panel_width() == 0;
 }
 
 double winograd_cost(const Sweep& sweep, int tile) {

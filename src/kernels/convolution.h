@@ -64,9 +64,9 @@ enum class Method {
   winograd_4,  ///< F(4,3): 3x3 taps, no stride or dilation, and channels in multiples of 16.
   winograd_5,
   winograd_6,
-  stem,    ///< F(5,4) down the columns: square taps up to 8x8, rows at a stride of 2, and outputs in multiples of 32.
-  narrow,  ///< A dot product for each output, where they are too few for a panel. Pointwise, with one group and
-           ///< inputs in multiples of 16.
+  stem,  ///< F(5,4) down the columns: square taps up to 8x8, rows at a stride of 2, and outputs that fill whole panels.
+  narrow,     ///< A dot product for each output, where they are too few for a panel. Pointwise, with one group and
+              ///< inputs in multiples of 16.
   depthwise,  ///< One input and one output in each group.
   onednn,     ///< Any convolution.
 };

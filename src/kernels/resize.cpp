@@ -1,6 +1,7 @@
 #include "kernels/resize.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <vector>
 
@@ -116,16 +117,20 @@ HWY_EXPORT(resize_band);
 void read_picture_row(const ImageView& picture, bool reverse_channels, float white, int row, float* values) {
   const int channels = picture.channels;
   const auto* first = static_cast<const unsigned char*>(picture.data) + row * picture.row_stride;
+  const std::ptrdiff_t width = picture.size.width;
+  const std::ptrdiff_t stride = picture.column_stride;
+  std::array<float, 256> of_byte;  // Spares a division for each value.
+  for (int byte = 0; byte < 256; ++byte) of_byte[byte] = byte * white / 255;
   for (int c = 0; c < channels; ++c) {
     const unsigned char* channel = first + (reverse_channels ? channels - 1 - c : c) * picture.channel_stride;
-    for (std::ptrdiff_t x = 0; x < picture.size.width; ++x) {
-      if (picture.type == PixelType::uint8) {
-        values[channels * x + c] = channel[x * picture.column_stride] * white / 255;
-      } else {
-        float value;
-        std::memcpy(&value, channel + x * picture.column_stride, sizeof value);
-        values[channels * x + c] = value * white;
-      }
+    if (picture.type == PixelType::uint8) {
+      for (std::ptrdiff_t x = 0; x < width; ++x) values[channels * x + c] = of_byte[channel[x * stride]];
+      continue;
+    }
+    for (std::ptrdiff_t x = 0; x < width; ++x) {
+      float value;
+      std::memcpy(&value, channel + x * stride, sizeof value);
+      values[channels * x + c] = value * white;
     }
   }
 }
