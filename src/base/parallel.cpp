@@ -7,6 +7,7 @@
 #include <exception>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "base/error.h"
 #include "base/team.h"
@@ -16,6 +17,41 @@ namespace {
 
 thread_local int wanted_threads = 0;
 thread_local bool is_in_task = false;
+
+/// Indices that any thread may take, from the lowest on.
+struct alignas(64) Share {
+  std::atomic<std::int64_t> next = 0;
+  std::int64_t end = 0;
+};
+
+void run_tasks(std::int64_t count, bool by_shares, const IndexedTask& task) {
+  const int threads = count > 1 ? static_cast<int>(std::min<std::int64_t>(current_threads(), count)) : 1;
+  if (threads == 1) {
+    for (std::int64_t index = 0; index < count; ++index) task(index, 0);
+    return;
+  }
+  std::vector<Share> shares(by_shares ? threads : 1);
+  for (std::int64_t i = 0; i < std::ssize(shares); ++i) {
+    shares[i].next = count * i / std::ssize(shares);
+    shares[i].end = count * (i + 1) / std::ssize(shares);
+  }
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure;
+  share_with_team(threads, [&](int worker) {
+    is_in_task = true;
+    try {
+      for (std::size_t i = 0; i < shares.size(); ++i) {
+        Share& share = shares[(worker + i) % shares.size()];
+        for (std::int64_t index = 0; share.next < share.end && (index = share.next++) < share.end;) task(index, worker);
+      }
+    } catch (...) {
+      for (Share& share : shares) share.next = share.end;
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
+    is_in_task = false;
+  });
+  if (failure) std::rethrow_exception(failure);
+}
 
 }  // namespace
 
@@ -40,26 +76,8 @@ ThreadScope::ThreadScope(int threads) : previous_(wanted_threads) {
 
 ThreadScope::~ThreadScope() { wanted_threads = previous_; }
 
-void parallel_for(std::int64_t count, const std::function<void(std::int64_t, int)>& task) {
-  const int threads = count > 1 ? current_threads() : 1;
-  if (threads == 1) {
-    for (std::int64_t index = 0; index < count; ++index) task(index, 0);
-    return;
-  }
-  std::atomic<std::int64_t> next = 0;
-  std::atomic<bool> failed = false;
-  std::exception_ptr failure;
-  share_with_team(static_cast<int>(std::min<std::int64_t>(threads, count)), [&](int worker) {
-    is_in_task = true;
-    try {
-      for (std::int64_t index = next++; index < count; index = next++) task(index, worker);
-    } catch (...) {
-      next = count;
-      if (!failed.exchange(true)) failure = std::current_exception();
-    }
-    is_in_task = false;
-  });
-  if (failure) std::rethrow_exception(failure);
-}
+void parallel_for(std::int64_t count, const IndexedTask& task) { run_tasks(count, false, task); }
+
+void parallel_by_shares(std::int64_t count, const IndexedTask& task) { run_tasks(count, true, task); }
 
 }  // namespace detport

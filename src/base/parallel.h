@@ -28,9 +28,15 @@ class ThreadScope {
   int previous_;
 };
 
+using IndexedTask = std::function<void(std::int64_t index, int worker)>;
+
 /// Calls task(index, worker) for each index below `count`, in any order. `worker` is below current_threads() and
 /// belongs to one thread, so it can select scratch memory. The first exception is rethrown once all have stopped.
-void parallel_for(std::int64_t count, const std::function<void(std::int64_t index, int worker)>& task);
+void parallel_for(std::int64_t count, const IndexedTask& task);
+
+/// Likewise, for tasks of one size. Each thread starts on a run of indices of its own, and then helps with the others.
+/// So it mostly gets the same part of a map from layer to layer, which is still in its own caches.
+void parallel_by_shares(std::int64_t count, const IndexedTask& task);
 
 /// The processors' worth of time that Linux's control groups, of version 1 or 2, allow a process, rounded up; zero if
 /// they set no limit. `membership` is the process's list of groups, and `root` is where they are mounted.

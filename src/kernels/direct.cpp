@@ -55,7 +55,7 @@ class DirectConvolution final : public Direct {
     const PackedLayout& words = scaled_ ? (*scaled_)[0].layout : layout_;
     const bool streams =
         (sparse || words.depth() <= words.block_depth()) && is_streamed(sweep.output, output, epilogue);
-    parallel_for(grid.size(), [&](std::int64_t task, int) {
+    (grid.is_tapered() ? parallel_for : parallel_by_shares)(grid.size(), [&](std::int64_t task, int) {
       const Range pixels = grid.rows(task);
       const Range fetched = part_of(std::ssize(later), grid.size(), task);
       const Product product{.left = input,

@@ -39,7 +39,7 @@ class StemConvolution final : public Convolution {
 
   void run(const Sweep& sweep, const float* input, const Epilogue& epilogue, float* output) const override {
     const std::ptrdiff_t tiles = divide_up(sweep.output.size.height, kStemTile);
-    parallel_for(sweep.output.batch * tiles, [&](std::int64_t tile, int) {
+    parallel_by_shares(sweep.output.batch * tiles, [&](std::int64_t tile, int) {
       run_tile(sweep, input, {static_cast<int>(tile / tiles), static_cast<int>(tile % tiles * kStemTile), 0}, epilogue,
                output);
     });

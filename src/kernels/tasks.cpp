@@ -28,7 +28,7 @@ void parallel_ranges(std::ptrdiff_t count, std::ptrdiff_t values, const std::fun
   constexpr std::ptrdiff_t kPartsForEachThread = 4;
   const std::ptrdiff_t parts =
       std::min({count, divide_up(count * values, kFewestValues), kPartsForEachThread * current_threads()});
-  parallel_for(parts, [&](std::int64_t part, int) { work(part_of(count, parts, part)); });
+  parallel_by_shares(parts, [&](std::int64_t part, int) { work(part_of(count, parts, part)); });
 }
 
 TaskGrid::TaskGrid(std::ptrdiff_t rows, int block_rows, int row_unit, int panels, int panel_unit, int fewest_panels)

@@ -35,6 +35,7 @@ class TaskGrid {
   TaskGrid(std::ptrdiff_t rows, int block_rows, int row_unit, int panels, int panel_unit, int fewest_panels);
 
   std::ptrdiff_t size() const { return whole_ + (row_parts_ - whole_) * panel_parts_; }
+  bool is_tapered() const { return whole_ > 0 && panel_parts_ > 1; }
   Range rows(std::ptrdiff_t task) const;
   Range panels(std::ptrdiff_t task) const;
 

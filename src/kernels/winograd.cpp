@@ -103,7 +103,7 @@ class WinogradConvolution final : public Convolution {
     for (std::vector<Pixel> done;;) {
       const std::size_t index = next++;
       std::vector<Pixel> fresh = arrange(job, index < blocks.size() ? blocks[index] : Range{}, block);
-      parallel_for(parts, [&](std::int64_t part, int) {
+      parallel_by_shares(parts, [&](std::int64_t part, int) {
         const Range rows = part_of(std::max(std::ssize(done), std::ssize(fresh)), parts, part);
         for (std::ptrdiff_t i = rows.first; i < rows.end; ++i) {
           float* row = points + i * block.row;

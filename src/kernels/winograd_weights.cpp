@@ -83,7 +83,7 @@ Product product_of(const BlockLayout& block, std::ptrdiff_t point, const PackedL
 }
 
 void for_each_point(const BlockLayout& block, const std::function<void(std::ptrdiff_t)>& work) {
-  parallel_for(block.chains, [&](std::int64_t chain, int) {
+  parallel_by_shares(block.chains, [&](std::int64_t chain, int) {
     const Range links = part_of(std::ssize(block.inputs), block.chains, chain);
     for (std::ptrdiff_t point = links.first; point < links.end; ++point) work(point);
   });

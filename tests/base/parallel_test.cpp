@@ -25,7 +25,7 @@ TEST(ParallelFor, RunsEachTaskOnceForEachOfSeveralCallers) {
     const ThreadScope scope(threads);
     for (int count = 0; count < 200; ++count) {
       std::vector<int> calls(count);
-      parallel_for(count, [&](std::int64_t index, int worker) {
+      (count % 2 == 0 ? parallel_for : parallel_by_shares)(count, [&](std::int64_t index, int worker) {
         EXPECT_LT(worker, threads);
         EXPECT_EQ(current_threads(), count > 1 ? 1 : threads);
         ++calls[index];
@@ -36,6 +36,18 @@ TEST(ParallelFor, RunsEachTaskOnceForEachOfSeveralCallers) {
   const std::jthread other(call, 2);
   call(5);
   call(3);
+}
+
+TEST(ParallelByShares, StartsEachThreadOnItsOwnRun) {
+  const ThreadScope scope(3);
+  std::vector<std::int64_t> firsts(3, -1);
+  std::atomic<int> arrived = 0;
+  parallel_by_shares(30, [&](std::int64_t index, int worker) {
+    if (firsts[worker] >= 0) return;
+    firsts[worker] = index;
+    for (++arrived; arrived < 3;) std::this_thread::yield();
+  });
+  EXPECT_EQ(firsts, (std::vector<std::int64_t>{0, 10, 20}));
 }
 
 TEST(ParallelFor, RethrowsAndWorksAgain) {

@@ -148,7 +148,7 @@ bool plan_pooled_stem(PlanBuilder& plan, const Operation& stem, const Operation&
        activation = stem.activation](const Memory& memory) {
         const auto packed = layer->packed();
         const std::ptrdiff_t height = pooling.output.size.height;
-        parallel_for(divide_up(height, kRowsAtOnce), [&](std::int64_t task, int) {
+        parallel_by_shares(divide_up(height, kRowsAtOnce), [&](std::int64_t task, int) {
           thread_local kernels::Buffer between;  // The layer uses thread_scratch().
           const kernels::Band pooled =
               band_of_rows(pooling, {task * kRowsAtOnce, std::min((task + 1) * kRowsAtOnce, height)});
