@@ -42,7 +42,8 @@ void run_tasks(std::int64_t count, bool by_shares, const IndexedTask& task) {
     try {
       for (std::size_t i = 0; i < shares.size(); ++i) {
         Share& share = shares[(worker + i) % shares.size()];
-        for (std::int64_t index = 0; share.next < share.end && (index = share.next++) < share.end;) task(index, worker);
+        if (share.next >= share.end) continue;  // A read spares the line a journey between caches.
+        for (std::int64_t index = share.next++; index < share.end; index = share.next++) task(index, worker);
       }
     } catch (...) {
       for (Share& share : shares) share.next = share.end;
