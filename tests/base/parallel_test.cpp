@@ -24,13 +24,15 @@ TEST(ParallelFor, RunsEachTaskOnceForEachOfSeveralCallers) {
   const auto call = [](int threads) {
     const ThreadScope scope(threads);
     for (int count = 0; count < 200; ++count) {
-      std::vector<int> calls(count);
-      (count % 2 == 0 ? parallel_for : parallel_by_shares)(count, [&](std::int64_t index, int worker) {
-        EXPECT_LT(worker, threads);
-        EXPECT_EQ(current_threads(), count > 1 ? 1 : threads);
-        ++calls[index];
-      });
-      ASSERT_EQ(calls, std::vector(count, 1));
+      for (const auto run : {parallel_for, parallel_by_shares}) {
+        std::vector<int> calls(count);
+        run(count, [&](std::int64_t index, int worker) {
+          EXPECT_LT(worker, threads);
+          EXPECT_EQ(current_threads(), count > 1 ? 1 : threads);
+          ++calls[index];
+        });
+        ASSERT_EQ(calls, std::vector(count, 1));
+      }
     }
   };
   const std::jthread other(call, 2);
